@@ -1,0 +1,20 @@
+"""The `almanac` command: arguments and printing only.
+
+Commands import their stages when they run, so that `--help` and the quick commands stay quick.
+"""
+
+import click
+
+from pipeline.cli import airflow, demo, evaluate, load, occasions, playlists, query, report, sound
+from pipeline.cli.terminal import Almanac
+
+
+@click.group(cls=Almanac, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="music-almanac")
+def main() -> None:
+    """Finds the music that belongs to each holiday from what people play."""
+
+
+for module in (demo, load, playlists, occasions, sound, evaluate, report, query, airflow):
+    for command in module.COMMANDS:
+        main.add_command(command)

@@ -1,0 +1,1 @@
+"""The models and their evaluation: arrays in, arrays out."""

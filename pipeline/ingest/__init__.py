@@ -1,0 +1,1 @@
+"""From the files people bring to deduplicated listens."""

@@ -1,0 +1,1 @@
+"""Calendars, windows and discovery."""

@@ -1,0 +1,1 @@
+"""What the DAGs, the plugins and the Airflow launcher share."""

@@ -1,0 +1,1 @@
+"""Selection, order, expansion and export."""

@@ -1,0 +1,84 @@
+"""Audits a draft: every new part meets its table's suite before it can be published.
+
+Great Expectations works on pandas, which a large table would not fit. So where
+`sql/audits/<table>.sql` exists, it measures all the rows of `written`, the new parts, and the
+suite judges the measures. Otherwise the suite judges the rows.
+"""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from pipeline import resources
+from pipeline.errors import AuditError
+from pipeline.progress import log
+from pipeline.quality import findings, suites
+from pipeline.store.draft import Draft
+from pipeline.store.manifest import Part
+from pipeline.store.release import Release
+from pipeline.store.schema import Table
+
+# Parts are measured in groups of about this size, so that memory does not grow with history.
+GROUP_ROWS = 4_000_000
+
+
+def audit(draft: Draft) -> None:
+    """Passes the draft's new parts, or raises an error that says what failed and where."""
+    pending = draft.unaudited()
+    if not pending:
+        return
+    release = draft.release
+    judged: dict[str, list[pl.DataFrame]] = {"declarations": []}
+    for table, parts in pending.items():
+        for group in _groups(parts):
+            declared, measures = _measure(release, table, group)
+            judged["declarations"].append(declared)
+            if measures is not None:
+                judged.setdefault(table.name, []).append(measures)
+    found = [
+        finding
+        for name, frames in judged.items()
+        for finding in findings.save(draft.home, name, suites.validate(name, pl.concat(frames)))
+    ]
+    for warning in (finding for finding in found if not finding.is_failure):
+        log.warning("%s", warning.message)
+    if failures := [finding for finding in found if finding.is_failure]:
+        lines = "\n".join(f"- {failure.message} Result: {failure.link}" for failure in failures)
+        raise AuditError(f"An audit failed, so the last release still stands.\n{lines}")
+    draft.changes.audited |= {part.file for parts in pending.values() for part in parts.values()}
+
+
+def _groups(parts: dict[str, Part]) -> Iterator[dict[str, Part]]:
+    group: dict[str, Part] = {}
+    rows = 0
+    for key, part in parts.items():
+        if group and rows + part.rows > GROUP_ROWS:
+            yield group
+            group, rows = {}, 0
+        group[key] = part
+        rows += part.rows
+    yield group
+
+
+def _measure(
+    release: Release, table: Table, parts: dict[str, Part]
+) -> tuple[pl.DataFrame, pl.DataFrame | None]:
+    has_measures = (resources.ROOT / "sql" / "audits" / f"{table.name}.sql").exists()
+    sql = resources.sql(f"audits/{table.name}") if has_measures else "select * from written"
+    with release.connect(sql) as connection:
+        written = release.narrowed(table, parts).definition(table.name)
+        connection.execute(f"create view written as {written}")
+        declared = connection.sql(_declared_sql(table)).pl()
+        return declared, connection.sql(sql).pl() if suites.exists(table.name) else None
+
+
+def _declared_sql(table: Table) -> str:
+    """Counts the rows that break the table's definition."""
+    required = [f'"{column.name}" is null' for column in table.columns if not column.is_nullable]
+    key = ", ".join(f'"{name}"' for name in table.key)
+    repeats = f"select count(*) - count(distinct ({key})) from written" if key else "select 0"
+    nulls = " + ".join(f"(select count(*) from written where {test})" for test in required)
+    return (
+        f"select '{table.name}' as table_name, ({repeats})::bigint as repeated_keys, "
+        f"({nulls})::bigint as missing_values"
+    )

@@ -1,0 +1,50 @@
+"""Runs the suites in `expectations/` with Great Expectations."""
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from pipeline import resources
+
+
+def exists(name: str) -> bool:
+    return _path(name).exists()
+
+
+def validate(name: str, rows: pl.DataFrame) -> dict[str, Any]:
+    """The suite's validation result as JSON, with the place of each row that it points at."""
+    import great_expectations as gx
+
+    definition = json.loads(_path(name).read_text(encoding="utf-8"))
+    batch = _batch_definition().get_batch({"dataframe": rows.to_pandas()})
+    result = batch.validate(gx.ExpectationSuite(**definition), result_format="SUMMARY")
+    outcome: dict[str, Any] = result.to_json_dict()
+    places = rows.select(definition["meta"]["where"])
+    for check in outcome["results"]:
+        indexes = check["result"].get("partial_unexpected_index_list", [])
+        check["meta"]["places"] = [", ".join(map(str, places.row(index))) for index in indexes]
+    outcome["meta"]["remedy"] = definition["meta"]["remedy"]
+    return outcome
+
+
+def _path(name: str) -> Path:
+    return resources.ROOT / "expectations" / f"{name}.json"
+
+
+@cache
+def _batch_definition() -> Any:
+    import great_expectations as gx
+    from great_expectations.data_context.types import base
+
+    config = base.DataContextConfig(
+        store_backend_defaults=base.InMemoryStoreBackendDefaults(),
+        progress_bars=base.ProgressBarsConfig(globally=False),
+        analytics_enabled=False,
+    )
+    source = gx.get_context(mode="ephemeral", project_config=config).data_sources.add_pandas(
+        "draft"
+    )
+    return source.add_dataframe_asset("measures").add_batch_definition_whole_dataframe("all")

@@ -1,0 +1,44 @@
+"""The optional `almanac.toml` in the home, one module a section."""
+
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+
+from pipeline.errors import AlmanacError
+from pipeline.settings.airflow import Airflow
+from pipeline.settings.inputs import Inputs
+from pipeline.settings.model import Model
+from pipeline.settings.occasions import Occasion
+from pipeline.settings.playlists import Playlists
+from pipeline.settings.section import Section
+from pipeline.settings.sound import Sound
+
+
+class Store(Section, frozen=True):
+    """How the home is kept."""
+
+    # Longer than any query, or any Airflow run between its write and its publish.
+    retention_hours: Annotated[float, msgspec.Meta(ge=1)] = 48
+
+
+class Settings(Section, frozen=True):
+    """Every setting, each with a default."""
+
+    store: Store = Store()
+    inputs: Inputs = Inputs()
+    occasions: dict[str, Occasion] = msgspec.field(default_factory=dict)
+    model: Model = Model()
+    sound: Sound = Sound()
+    playlists: Playlists = Playlists()
+    airflow: Airflow = Airflow()
+
+
+def read_settings(path: Path) -> Settings:
+    """The settings in the file, or the defaults where there is none."""
+    if not path.exists():
+        return Settings()
+    try:
+        return msgspec.toml.decode(path.read_text(encoding="utf-8-sig"), type=Settings)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise AlmanacError(f"{path} cannot be used: {error}. Correct it and run again.") from error

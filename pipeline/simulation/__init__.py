@@ -1,0 +1,1 @@
+"""Simulated listening for the demo, the tests and the benchmarks."""

@@ -1,0 +1,1 @@
+"""Embeddings, attributes and the attribute space."""

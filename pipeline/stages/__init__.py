@@ -1,0 +1,1 @@
+"""What each stage reads and writes. The CLI and the DAGs both call these."""

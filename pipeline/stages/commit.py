@@ -1,0 +1,36 @@
+"""Write, audit, publish: the road that every change to a home takes."""
+
+from collections.abc import Callable
+
+from pipeline.errors import InputsChangedError
+from pipeline.progress import log
+from pipeline.quality.audit import audit
+from pipeline.store.draft import Draft
+from pipeline.store.publish import publish
+from pipeline.store.release import Release
+
+Step = Callable[[Draft], object]
+
+# A draft only loses to one that was published, so this many means a crowd of runs on one day.
+MAX_ATTEMPTS = 20
+
+
+def commit(draft: Draft, *steps: Step) -> Release:
+    """Runs and audits each step, then publishes. If another run got there first, starts again.
+
+    Steps skip what is fresh, so a draft that earlier Airflow tasks filled is only published.
+    """
+    for _ in range(MAX_ATTEMPTS - 1):
+        try:
+            return _attempt(draft, steps)
+        except InputsChangedError as error:
+            log.info("%s", error)
+            draft.discard()
+    return _attempt(draft, steps)
+
+
+def _attempt(draft: Draft, steps: tuple[Step, ...]) -> Release:
+    for step in steps:
+        step(draft)
+        audit(draft)
+    return publish(draft)

@@ -1,0 +1,1 @@
+"""The home: table definitions, releases and the DuckDB catalog."""

@@ -1,0 +1,250 @@
+"""What was loaded, and the daily counts made of it."""
+
+from pipeline.store.schema import Column, Table, View
+from pipeline.store.tables.columns import (
+    ALBUM,
+    ARTIST,
+    ATTRIBUTE,
+    DAY,
+    LISTENERS,
+    PLAYLIST,
+    PLAYS,
+    POSITION,
+    REGION,
+    SONG,
+    SONG_ID,
+    SOURCE_ID,
+    TITLE,
+    TRACK,
+    TRACK_ID,
+)
+
+_FILE = Column("file", "varchar", "Where the input was, with its path inside any archive.")
+_KIND = Column("kind", "varchar", "listens, counts, tracks, playlists, labels or embeddings.")
+_LAYOUT = Column("layout", "varchar", "The layout that was recognised.")
+_ROWS = Column("rows", "bigint", "Rows in the file.")
+_SET_ASIDE = Column("set_aside", "bigint", "Rows that are in `rejected_rows`.")
+_LOADED_AT = Column("loaded_at", "timestamp", "When it was loaded, in UTC.")
+_DUPLICATES = Column("duplicates", "bigint", "Listens that another row already counts.")
+_PLACE = Column("place", "bigint", "The row's line in a text table, else its number, from 1.")
+_REASON = Column("reason", "varchar", "Why it was not loaded.")
+_CUTOFF = Column(
+    "chart_cutoff",
+    "bigint",
+    "The count of a chart's last entry: an absent track had fewer. Null unless a chart.",
+    is_nullable=True,
+)
+_DETAILS = (
+    TITLE,
+    ARTIST,
+    ALBUM,
+    Column("released", "date", "The release date.", is_nullable=True),
+    Column("duration_ms", "bigint", "The length in milliseconds.", is_nullable=True),
+    Column("path", "varchar", "Where its audio file is.", is_nullable=True),
+    Column("isrc", "varchar", "The International Standard Recording Code.", is_nullable=True),
+    Column("mbid", "varchar", "The MusicBrainz recording id.", is_nullable=True),
+    Column("spotify_uri", "varchar", "The Spotify track URI.", is_nullable=True),
+)
+
+LOADS = Table(
+    "loads",
+    "One row an input file that is loaded.",
+    (
+        SOURCE_ID,
+        _FILE,
+        _KIND,
+        _LAYOUT,
+        _ROWS,
+        Column("kept", "bigint", "Rows that were stored."),
+        _SET_ASIDE,
+        Column("sequence", "bigint", "Of two sources of counts for a day, the higher wins."),
+        Column("is_minute_precise", "boolean", "Whether its times lack seconds."),
+        _LOADED_AT,
+    ),
+    key=("source_id",),
+    exposure="internal",
+)
+SOURCES = View(
+    "sources",
+    "One row an input file that is loaded. Its rows are loaded, duplicates or set aside.",
+    (
+        SOURCE_ID,
+        _FILE,
+        _KIND,
+        _LAYOUT,
+        _ROWS,
+        Column("loaded", "bigint", "Rows that were taken in and are no duplicates."),
+        _DUPLICATES,
+        _SET_ASIDE,
+        _LOADED_AT,
+    ),
+)
+REJECTS = Table(
+    "rejects", "One row a row that was set aside.", (SOURCE_ID, _PLACE, _REASON), (), "internal"
+)
+REJECTED_ROWS = View(
+    "rejected_rows",
+    "One row an input row that was set aside. Its content is never stored.",
+    (SOURCE_ID, _FILE, _PLACE, _REASON),
+)
+LISTENS = Table(
+    "listens",
+    "One row a listen of one source, duplicates included. `fragments` says where and when.",
+    (
+        TRACK,
+        Column("listener", "integer", "The listener's pseudonym."),
+        Column("second", "integer", "The local clock at the start, in seconds after midnight."),
+    ),
+    exposure="internal",
+)
+FRAGMENTS = Table(
+    "fragments",
+    "One row a stretch of the `listens` part of the same key, sorted by track, listener, second.",
+    (
+        DAY,
+        REGION,
+        SOURCE_ID,
+        Column("utc_offset", "integer", "Seconds by which the local clock is ahead of UTC."),
+        Column("start", "bigint", "The stretch's first row, from 0."),
+        Column("rows", "bigint", "Its length."),
+    ),
+    exposure="internal",
+)
+COUNTS = Table(
+    "counts",
+    "One row a track's count for a day, as one source gave it.",
+    (SOURCE_ID, DAY, REGION, TRACK, PLAYS, LISTENERS, POSITION.nullable()),
+    exposure="internal",
+)
+MENTIONS = Table(
+    "mentions",
+    "One row a way in which a source describes a track.",
+    (
+        SOURCE_ID,
+        TRACK,
+        Column("is_catalogue", "boolean", "Whether the source is a table of tracks."),
+        *_DETAILS,
+    ),
+    exposure="internal",
+)
+PLAYLIST_ENTRIES = Table(
+    "playlist_entries",
+    "One row an entry of a playlist that the user loaded.",
+    (SOURCE_ID, PLAYLIST, POSITION, TRACK),
+    exposure="internal",
+)
+LABELS = Table(
+    "labels",
+    "One row a label that the user loaded.",
+    (
+        SOURCE_ID,
+        TRACK,
+        ATTRIBUTE,
+        Column("value", "varchar", "A class, or a number as text."),
+        Column("rater", "varchar", "Who gave the label.", is_nullable=True),
+    ),
+    exposure="internal",
+)
+GIVEN_EMBEDDINGS = Table(
+    "given_embeddings",
+    "One row a vector that the user loaded, for a track or a segment of it.",
+    (
+        SOURCE_ID,
+        TRACK,
+        Column("segment", "integer", "The 10-second segment.", is_nullable=True),
+        Column("vector", "float[]", "The embedding."),
+    ),
+    exposure="internal",
+)
+TRACK_KEYS = Table(
+    "track_keys",
+    "One row a track id that was ever read, with its internal number.",
+    (TRACK, TRACK_ID),
+    exposure="internal",
+)
+DAY_COUNTS = Table(
+    "day_counts",
+    "One row a track played in a region on a day, in the order of the key.",
+    (DAY, REGION, TRACK, PLAYS, LISTENERS),
+    key=("day", "region", "track"),
+    exposure="internal",
+)
+ENGAGEMENT = View(
+    "engagement",
+    "One row a track played in a region on a day.",
+    (DAY, REGION, TRACK_ID, PLAYS, LISTENERS),
+)
+DAY_TOTALS = Table(
+    "day_totals",
+    "One row a day that has data for a region.",
+    (
+        DAY,
+        REGION,
+        Column("origin", "varchar", "'listens', 'counts', or 'both', where the counts win."),
+        PLAYS,
+        Column("listeners", "bigint", "The sum of its tracks' listeners.", is_nullable=True),
+        Column("audience", "bigint", "Distinct listeners of any track.", is_nullable=True),
+        Column("tracks", "bigint", "Tracks played."),
+        _CUTOFF,
+        Column("listens", "bigint", "Stored listens, before duplicates are dropped."),
+        Column("dropped", "bigint", "Of those, duplicates and listens of ignored tracks."),
+    ),
+    key=("day", "region"),
+    exposure="internal",
+)
+DAY_DUPLICATES = Table(
+    "day_duplicates",
+    "One row a source that has duplicates on a day.",
+    (DAY, SOURCE_ID, _DUPLICATES),
+    key=("day", "source_id"),
+    exposure="internal",
+)
+EMPTY_DAYS = Table(
+    "empty_days",
+    "One row a day for which a file arrived that held no listens.",
+    (SOURCE_ID, DAY, REGION),
+    exposure="internal",
+)
+COVERAGE = View(
+    "coverage",
+    "One row a day in a region, from its first loaded day to its last.",
+    (
+        DAY,
+        REGION,
+        Column(
+            "status",
+            "varchar",
+            "'complete'; 'partial', with under a third of the plays of the days around it; "
+            "'empty', where the day's file held nothing; or 'missing'.",
+        ),
+        PLAYS,
+        _CUTOFF,
+        Column("tracks", "bigint", "Tracks played.", is_nullable=True),
+        Column("audience", "bigint", "Distinct listeners of any track.", is_nullable=True),
+        Column(
+            "origin",
+            "varchar",
+            "'listens', 'counts', or 'both', where the counts win.",
+            is_nullable=True,
+        ),
+    ),
+)
+TRACK_TOTALS = Table(
+    "track_totals",
+    "One row a track in `day_counts`, over every day and region.",
+    (
+        TRACK,
+        Column("days", "bigint", "Its rows in `day_counts`."),
+        Column("plays", "bigint", "Its plays, or its listeners where plays are unknown."),
+    ),
+    key=("track",),
+    exposure="internal",
+)
+TRACK_DETAILS = Table(
+    "track_details",
+    "One row a track that a source describes, or that the user merged. Others are their own song.",
+    (TRACK, SONG, SONG_ID, *_DETAILS),
+    key=("track",),
+    exposure="internal",
+)
+TRACKS = View("tracks", "One row a track in any loaded source.", (TRACK_ID, SONG_ID, *_DETAILS))

@@ -1,0 +1,1 @@
+"""Listening by part of the day, and comparisons between years and regions."""
