@@ -9,7 +9,7 @@ from pipeline.errors import AlmanacError
 from pipeline.settings.airflow import Airflow
 from pipeline.settings.inputs import Inputs
 from pipeline.settings.model import Model
-from pipeline.settings.occasions import Occasion
+from pipeline.settings.occasions import Occasion, Slug
 from pipeline.settings.playlists import Playlists
 from pipeline.settings.section import Section
 from pipeline.settings.sound import Sound
@@ -27,7 +27,7 @@ class Settings(Section, frozen=True):
 
     store: Store = Store()
     inputs: Inputs = Inputs()
-    occasions: dict[str, Occasion] = msgspec.field(default_factory=dict)
+    occasions: dict[Slug, Occasion] = msgspec.field(default_factory=dict)
     model: Model = Model()
     sound: Sound = Sound()
     playlists: Playlists = Playlists()
