@@ -10,7 +10,9 @@ from pipeline.settings.section import Section
 # Slugs name files and folders, so they hold nothing that a path would read.
 Slug = Annotated[str, msgspec.Meta(pattern=r"^[a-z0-9]+(-[a-z0-9]+)*\Z", max_length=80)]
 _Region = Annotated[str, msgspec.Meta(pattern=r"(?i)^([a-z]{2}|global)\Z")]
+_Days = Annotated[int, msgspec.Meta(ge=0, le=180)]
 _Keyword = Annotated[str, msgspec.Meta(pattern=r"\S")]
+_LEAP_YEAR = 2000
 
 
 class Occasion(Section, frozen=True):
@@ -22,17 +24,22 @@ class Occasion(Section, frozen=True):
     regions: tuple[_Region, ...] = ()  # Where this section holds. Empty means everywhere.
     keywords: tuple[_Keyword, ...] | None = None  # Text in the titles and albums of its music.
     enabled: bool = True
+    # When the station plays it: a month and a day, or a number of days before or after the day.
+    on_air_from: str | _Days | None = None
+    on_air_until: str | _Days | None = None
+    # What a provisional playlist starts from: a loaded playlist, or another region's.
+    seed_playlist: str | None = None
+    borrow_from: _Region | None = None
 
     def __post_init__(self) -> None:
         if self.day is not None and self.dates:
             raise ValueError("give either `day` or `dates`, not both")
-        if self.day is not None:
-            try:
-                _dated(self.day, year=2000)
-            except ValueError:
+        for name in ("day", "on_air_from", "on_air_until"):
+            value = getattr(self, name)
+            if isinstance(value, str) and _dated(value, _LEAP_YEAR) is None:
                 raise ValueError(
-                    f'`day` is "{self.day}", and must be a month and a day, such as "10-31"'
-                ) from None
+                    f'`{name}` is "{value}", and must be a month and a day, such as "10-31"'
+                )
 
     @property
     def is_dated(self) -> bool:
@@ -45,11 +52,12 @@ class Occasion(Section, frozen=True):
         """Its days in that year. 29 February has none in a common year."""
         if self.day is None:
             return sorted({day for day in self.dates if day.year == year})
-        try:
-            return [_dated(self.day, year)]
-        except ValueError:
-            return []
+        day = _dated(self.day, year)
+        return [day] if day else []
 
 
-def _dated(month_and_day: str, year: int) -> date:
-    return datetime.strptime(f"{year}-{month_and_day}", "%Y-%m-%d").date()
+def _dated(month_and_day: str, year: int) -> date | None:
+    try:
+        return datetime.strptime(f"{year}-{month_and_day}", "%Y-%m-%d").date()
+    except ValueError:
+        return None
