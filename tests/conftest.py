@@ -1,10 +1,16 @@
 import os
+import shutil
+from datetime import date
 
+import polars as pl
 import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 from pipeline.cli import main
+from pipeline.simulation.service import Service
+from pipeline.simulation.simulator import Simulator
+from pipeline.store import catalog
 from pipeline.store.home import Home
 
 settings.register_profile(
@@ -28,13 +34,45 @@ def almanac(home):
     """Runs a command on the test's home, and checks that it succeeds, or fails as `fails` says."""
 
     def run(*arguments, fails=False):
-        environment = {"ALMANAC_HOME": str(home.path)}
-        words = [str(argument) for argument in arguments]
-        result = CliRunner().invoke(main, words, env=environment, catch_exceptions=False)
-        assert (result.exit_code != 0) == fails, result.output
-        return result
+        return _invoke(home, arguments, fails)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def simulator():
+    """A small service in the US, from October 2021 to mid-January 2023: two Christmases."""
+    size = {"listens_a_day": 1_500, "listeners": 1_000, "tracks": 2_000, "tail": 1.2}
+    return Simulator(Service(first=date(2021, 10, 1), days=472, **size))
+
+
+@pytest.fixture(scope="session")
+def simulated_home(simulator, tmp_path_factory):
+    """A home that has been through `run` on all of the simulator's files. Only read it."""
+    inputs = tmp_path_factory.mktemp("simulated-inputs")
+    log = pl.concat(simulator.listens(day) for day in simulator.service.dates)
+    log.write_parquet(inputs / "listens.parquet")
+    simulator.write_tracks(inputs)
+    simulator.write_library(inputs)
+    home = Home.open(tmp_path_factory.mktemp("simulated-home"))
+    _invoke(home, ("run", inputs), fails=False)
+    return home
+
+
+@pytest.fixture
+def simulated(simulated_home, home):
+    """Makes the test's `home`, which `almanac` runs on, a copy of the simulated one."""
+    shutil.copytree(simulated_home.path, home.path, dirs_exist_ok=True)
+    catalog.repair(home)
+    return home
+
+
+def _invoke(home, arguments, fails):
+    environment = {"ALMANAC_HOME": str(home.path)}
+    words = [str(argument) for argument in arguments]
+    result = CliRunner().invoke(main, words, env=environment, catch_exceptions=False)
+    assert (result.exit_code != 0) == fails, result.output
+    return result
 
 
 def pytest_sessionfinish(session):
