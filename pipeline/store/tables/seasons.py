@@ -1,8 +1,73 @@
 """Occasions, and the tracks that belong to them."""
 
 from pipeline.store.schema import Column, Table
-from pipeline.store.tables.columns import DAY, OCCASION, REGION, TRACK_ID, YEAR
+from pipeline.store.tables.columns import (
+    DAY,
+    LISTENERS,
+    OCCASION,
+    PLAYS,
+    REGION,
+    SONG,
+    TRACK,
+    TRACK_ID,
+    YEAR,
+)
 
+_OCCURS = Column("occurs", "date", "The occasion's day.")
+_OFFSET = Column("days_after", "integer", "Days after the occasion's day; negative before it.")
+_LIFT = Column("lift", "double", "Its share of listening on the occasion over its usual share.")
+
+WINDOWS = Table(
+    "windows",
+    "One row a song played on a day of an occasion's window.",
+    (
+        REGION,
+        _OCCURS,
+        _OFFSET,
+        SONG,
+        TRACK,
+        PLAYS,
+        LISTENERS,
+        Column("play_rate", "float", "Summers and Popp, eq. 2.", is_nullable=True),
+        Column("listener_rate", "float", "Summers and Popp, eq. 5.", is_nullable=True),
+    ),
+    exposure="internal",
+)
+WINDOW_DAYS = Table(
+    "window_days",
+    "One row a day of an occasion's window that has complete data, with its totals.",
+    (
+        REGION,
+        _OCCURS,
+        _OFFSET,
+        PLAYS,
+        LISTENERS,
+        Column("audience", "bigint", "Distinct listeners of any track.", is_nullable=True),
+        Column("chart_cutoff", "bigint", "The count of a chart's last entry.", is_nullable=True),
+        Column("min_listens", "bigint", "Songs with fewer in the window are not in `windows`."),
+    ),
+    key=("region", "occurs", "days_after"),
+    exposure="internal",
+)
+SURGES = Table(
+    "surges",
+    "One row a day that was scanned for music of its own.",
+    (DAY, REGION, Column("songs", "integer", "Songs played far more than on the days around.")),
+    key=("day", "region"),
+    exposure="internal",
+)
+FITS = Table(
+    "fits",
+    "One row an occurrence: what the counts model learned from it and from earlier years.",
+    (
+        OCCASION,
+        REGION,
+        _OCCURS,
+        Column("parameters", "varchar", "A `detection.mixture.Fit` as JSON."),
+    ),
+    key=("occasion", "region", "occurs"),
+    exposure="internal",
+)
 OCCASIONS = Table(
     "occasions",
     "One row an occurrence of an occasion in a region.",
@@ -17,8 +82,28 @@ OCCASIONS = Table(
             "status", "varchar", "'published', 'forecast', 'unfinished', 'no data', 'no music'."
         ),
         Column("reason", "varchar", "Why it has that status."),
+        Column(
+            "is_recurring",
+            "boolean",
+            "Whether a discovery's music came in two years or more. Null for other occasions, "
+            "and until the data holds a second year.",
+            is_nullable=True,
+        ),
     ),
     key=("occasion", "region", "day"),
+)
+OCCASION_SHAPES = Table(
+    "occasion_shapes",
+    "One row a day in the season of an occasion that has music, forecasts included.",
+    (
+        OCCASION,
+        REGION,
+        YEAR,
+        DAY,
+        _OFFSET,
+        Column("weight", "double", "How much its music is played that day, with the peak at 1."),
+    ),
+    key=("occasion", "region", "year", "day"),
 )
 RANKINGS = Table(
     "rankings",
@@ -31,22 +116,35 @@ RANKINGS = Table(
         Column("rank", "integer", "The place by score, from 1."),
         Column("score", "double", "The log odds that it belongs to the occasion."),
         Column("probability", "double", "The probability that it belongs to the occasion."),
-        Column("lift", "double", "Its share of listening on the occasion over its usual share."),
+        _LIFT,
         Column("is_selected", "boolean", "Whether the evidence is enough for a playlist."),
         Column("reason", "varchar", "The evidence in a few words.", is_nullable=True),
+        Column(
+            "rival",
+            "varchar",
+            "What else explains its rise: 'release', 'push', 'one-off', 'weekday', 'trend', "
+            "'repeat', 'played through' or 'neighbour'.",
+            is_nullable=True,
+        ),
     ),
     key=("occasion", "region", "year", "track_id"),
     exposure="linked",
 )
 TRACK_SEASONS = Table(
     "track_seasons",
-    "One row a seasonal track's season for an occasion.",
+    "One row a seasonal track's season for an occasion. Every version of a song has a row.",
     (
         TRACK_ID,
         REGION,
         OCCASION,
         Column("starts", "date", "The first day of its latest season."),
         Column("ends", "date", "The last day of its latest season."),
+        Column(
+            "season_share",
+            "double",
+            "The part of a year's listening to the song that falls in the occasion's window: "
+            "near 1 for a carol, low for a song that is played all year and also peaks.",
+        ),
     ),
     key=("track_id", "region", "occasion"),
 )
