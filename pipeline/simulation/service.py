@@ -27,6 +27,7 @@ class Service:
     listeners: int = 5_000
     tracks: int = 20_000
     regions: tuple[str, ...] = ("US",)
+    timezone: str | None = None  # One zone for all listeners, in place of their regions' zones.
     # The spread of log popularity. This value fits Summers and Popp's Table 2.
     tail: float = 2.8
 
@@ -37,6 +38,9 @@ class Service:
     @property
     def dates(self) -> list[date]:
         return [self.first + timedelta(offset) for offset in range(self.days)]
+
+    def timezones(self, region: str) -> tuple[str, ...]:
+        return (self.timezone,) if self.timezone else TIMEZONES[region]
 
     def random(self, *purpose: object) -> np.random.Generator:
         """A stream of its own for each purpose, so that any day can be drawn alone."""
@@ -51,4 +55,5 @@ PAPER = Service(
     listens_a_day=11_341_160,
     listeners=1_648_796,
     tracks=13_227_376,
+    timezone="UTC",
 )

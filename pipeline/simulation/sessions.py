@@ -11,7 +11,8 @@ TRACK_SECONDS = 215
 STRAY_SHARE = 0.2  # Plays that land in a session of any kind of music.
 OFF_TASTE_SHARE = 0.3  # Sessions outside the listener's favourite genre.
 BINGE_SHARE = 0.02  # Plays by an account that has one track on repeat.
-BINGE_LISTENS = 50
+BINGE_LISTENS = 50  # On average.
+MAX_BINGE = 300
 DUPLICATE_SHARE = 0.01
 DUPLICATE_SECONDS = 20
 
@@ -21,20 +22,22 @@ _MORNING_HOURS = (6, 9.5)
 
 # A play is packed into 64 bits as scene, lot and track, so that one sort shuffles every scene.
 _SCENE_SHIFT, _LOT_SHIFT = 48, 28
+_TRACK_MASK = (1 << _LOT_SHIFT) - 1
 _SCENES_A_THEME = len(GENRES) * MOODS
 
 
 @dataclass(frozen=True)
-class Plays:
-    """One element a play."""
-
-    track: np.ndarray  # An index into the catalogue.
-    listener: np.ndarray  # Counted from 0 in the region. Its remainder by 16 is their taste.
-    second: np.ndarray  # Since local midnight. A late session runs past the day's length.
-
-
 class Sessions:
-    """A session keeps to one scene: a theme, a genre and a mood."""
+    """A day's sessions in order of their start, and their plays one after another."""
+
+    listener: np.ndarray  # A session's, counted from 0 in the region.
+    length: np.ndarray  # A session's number of plays.
+    track: np.ndarray  # A play's index into the catalogue.
+    second: np.ndarray  # A play's start after local midnight. Late ones pass the day's length.
+
+
+class Scenes:
+    """A scene is a theme, a genre and a mood. A session mostly keeps to one."""
 
     def __init__(self, catalogue: Catalogue) -> None:
         energy, valence, _ = catalogue.sound
@@ -43,41 +46,47 @@ class Sessions:
         self._keys = (scene + (valence > 0.5)) << _SCENE_SHIFT | np.arange(len(scene))
         self._morning = catalogue.themes.index("morning")
 
-    def deal(self, plays: np.ndarray, listeners: int, random: np.random.Generator) -> Plays:
-        """Sessions in order of their start, then the binges, then rows that were logged twice."""
+    def deal(self, plays: np.ndarray, listeners: int, random: np.random.Generator) -> Sessions:
+        """Cuts each track's plays into sessions, and adds binges and rows logged twice."""
         keys = self._shuffled_by_scene(plays, random)
         total = len(keys)
-        firsts = np.r_[0, random.geometric(1 / SESSION_LISTENS, total // 4).cumsum()]
-        firsts = firsts[firsts < total]
-        lengths = np.diff(firsts, append=total)
-        scenes = keys[firsts] >> _SCENE_SHIFT
+        cuts = np.r_[0, random.geometric(1 / SESSION_LISTENS, total // 4).cumsum()]
+        cuts = cuts[cuts < total]
+        binged = random.choice(total, random.binomial(total, BINGE_SHARE / BINGE_LISTENS))
+        binge_lengths = random.geometric(1 / BINGE_LISTENS, len(binged)).clip(max=MAX_BINGE)
 
-        binges = random.poisson(total * BINGE_SHARE / BINGE_LISTENS)
-        binge_lengths = random.geometric(1 / BINGE_LISTENS, binges).clip(max=300)
-        binged = keys[random.integers(max(total, 1), size=binges)]
+        first = np.r_[cuts, binged]
+        length = np.r_[np.diff(cuts, append=total), binge_lengths]
+        step = np.arange(len(first)) < len(cuts)  # A binge does not move on to the next track.
+        scene = keys[first] >> _SCENE_SHIFT
+        start, listener = self._starts(scene, random), _fans(scene, listeners, random)
 
-        starts = self._starts(scenes, random)
-        order = np.argsort(starts // 60, kind="stable")
-        lengths = np.r_[lengths[order], binge_lengths]
-        starts = np.r_[starts[order], self._starts(binged >> _SCENE_SHIFT, random)]
-        listener = _fans(np.r_[scenes[order], binged >> _SCENE_SHIFT], listeners, random)
+        # A duplicate is a session's first play, logged again a moment later.
+        again = random.choice(len(first), random.binomial(total, DUPLICATE_SHARE))
+        start = np.r_[start, start[again] + random.integers(DUPLICATE_SECONDS, size=len(again))]
+        order = np.argsort((start // 60).astype(np.int16), kind="stable")
+        source = np.r_[: len(first), again][order]
+        length = np.r_[length, np.ones_like(again)][order]
 
-        rows = np.arange(lengths.sum(), dtype=np.int32)
-        offsets = (lengths.cumsum() - lengths).astype(np.int32)
-        dealt = (firsts[order] - offsets[: len(order)]).repeat(lengths[: len(order)]) + rows[:total]
-        track = np.r_[keys[dealt], binged.repeat(binge_lengths)] & ((1 << _LOT_SHIFT) - 1)
-        second = rows - offsets.repeat(lengths)
-        second *= TRACK_SECONDS
-        second += starts.repeat(lengths)
-        second += random.integers(64, size=len(rows), dtype=np.uint8)
-        return _with_duplicates(Plays(track, listener.repeat(lengths), second), random)
+        place = np.arange(length.sum(), dtype=np.int32)
+        place -= _spread(length.cumsum() - length, length)
+        second = _spread(start[order], length)
+        second += place * TRACK_SECONDS
+        place *= step[source].repeat(length)
+        place += _spread(first[source], length)
+        dealt = keys[place]
+        second += (dealt >> _LOT_SHIFT).astype(np.uint8) % 64  # Tracks differ in length.
+        dealt &= _TRACK_MASK
+        return Sessions(listener[source], length, dealt, second)
 
     def _shuffled_by_scene(self, plays: np.ndarray, random: np.random.Generator) -> np.ndarray:
         keys = self._keys.repeat(plays)
-        strays = np.flatnonzero(random.random(len(keys), np.float32) < STRAY_SHARE)
+        strays = np.flatnonzero(
+            random.integers(256, size=len(keys), dtype=np.uint8) < 256 * STRAY_SHARE
+        )
         stray_keys = keys[strays]
         scenes = random.permutation(stray_keys >> _SCENE_SHIFT)
-        keys[strays] = scenes << _SCENE_SHIFT | stray_keys & ((1 << _LOT_SHIFT) - 1)
+        keys[strays] = scenes << _SCENE_SHIFT | stray_keys & _TRACK_MASK
         lots = random.integers(1 << (_SCENE_SHIFT - _LOT_SHIFT), size=len(keys))
         lots <<= _LOT_SHIFT
         keys |= lots
@@ -101,12 +110,6 @@ def _fans(scenes: np.ndarray, listeners: int, random: np.random.Generator) -> np
     return fan * len(GENRES) + (genre % len(GENRES)).astype(np.int32)
 
 
-def _with_duplicates(plays: Plays, random: np.random.Generator) -> Plays:
-    total = len(plays.track)
-    again = random.integers(max(total, 1), size=random.binomial(total, DUPLICATE_SHARE))
-    delay = random.integers(DUPLICATE_SECONDS, size=len(again), dtype=np.int32)
-    return Plays(
-        np.r_[plays.track, plays.track[again]],
-        np.r_[plays.listener, plays.listener[again]],
-        np.r_[plays.second, plays.second[again] + delay],
-    )
+def _spread(values: np.ndarray, length: np.ndarray) -> np.ndarray:
+    """Each session's value for each of its plays."""
+    return values.astype(np.int32).repeat(length)

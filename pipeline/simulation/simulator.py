@@ -1,6 +1,6 @@
 """A simulated service's files, in the columns that Almanac reads, and the truth behind them."""
 
-from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -15,8 +15,10 @@ from pipeline.simulation.demand import Demand
 from pipeline.simulation.holidays import draw_holidays
 from pipeline.simulation.launches import draw_launches
 from pipeline.simulation.names import draw_names
-from pipeline.simulation.service import TIMEZONES, Service
-from pipeline.simulation.sessions import BINGE_SHARE, DUPLICATE_SHARE, Sessions
+from pipeline.simulation.service import Service
+from pipeline.simulation.sessions import BINGE_SHARE, DUPLICATE_SHARE, Scenes
+
+DAYS_AT_ONCE = 2  # Each takes about a gigabyte at the paper's size.
 
 
 class Simulator:
@@ -28,7 +30,7 @@ class Simulator:
         self._catalogue = draw_catalogue(service, self.holidays)
         self._launches = draw_launches(service, self._catalogue, self.holidays)
         self._demand = Demand(service, self._catalogue, self.holidays, self._launches)
-        self._sessions = Sessions(self._catalogue)
+        self._scenes = Scenes(self._catalogue)
         user_ids = service.random("listeners").permutation(service.listeners) + 1
         self._user_ids = np.array_split(user_ids, len(service.regions))
 
@@ -83,12 +85,15 @@ class Simulator:
         """`track_id, segment, vector`, for every track."""
         return library.draw_embeddings(self._catalogue, self.service.random("embeddings"))
 
-    def write_listens(self, folder: Path, days: Iterable[date] | None = None) -> list[Path]:
+    def write_listens(self, folder: Path, days: list[date] | None = None) -> list[Path]:
         """Writes `listens-<day>.parquet` for each of the days, by default all."""
-        return [
-            _write(self.listens(day), folder / f"listens-{day}.parquet")
-            for day in progress.track(self.service.dates if days is None else days, "Simulating")
-        ]
+
+        def write(day: date) -> Path:
+            return _write(self.listens(day), folder / f"listens-{day}.parquet")
+
+        days = self.service.dates if days is None else days
+        with ThreadPoolExecutor(DAYS_AT_ONCE) as pool:
+            return list(progress.track(pool.map(write, days), "Simulating", len(days)))
 
     def write_tracks(self, folder: Path) -> Path:
         return _write(self.tracks(), folder / "tracks.parquet")
@@ -105,25 +110,28 @@ class Simulator:
         service = self.service
         user_ids = self._user_ids[service.regions.index(region)]
         listens = service.listens_a_day / len(service.regions) / (1 + BINGE_SHARE + DUPLICATE_SHARE)
-        plays = self._sessions.deal(
+        sessions = self._scenes.deal(
             self._demand.plays(day, region, listens),
             len(user_ids),
             service.random("sessions", day, region),
         )
-        zones = TIMEZONES[region]
-        zone = (plays.listener % len(zones)).astype(np.uint8)
+        zones = service.timezones(region)
+        zone = (sessions.listener % len(zones)).astype(np.uint8)
         midnights = _midnights(day, zones)
-        lengths = (_midnights(day + timedelta(1), zones) - midnights).astype(np.int32)
-        microseconds = (midnights[zone] + plays.second % lengths[zone]) * 1_000_000
-        every_zone = [name for region in service.regions for name in TIMEZONES[region]]
-        return pl.DataFrame(
-            {
-                "user_id": user_ids[plays.listener],
-                "played_at": pl.Series(microseconds).cast(pl.Datetime("us", "UTC")),
-                "track_id": self._catalogue.track_id[plays.track],
-                "timezone": pl.Series(zones, dtype=pl.Enum(every_zone)).gather(zone),
-            }
-        ).insert_column(3, pl.lit(region, pl.Enum(service.regions)).alias("region"))
+        day_length = int(min(_midnights(day + timedelta(1), zones) - midnights))
+        microseconds = midnights[zone].repeat(sessions.length)
+        microseconds += sessions.second % day_length
+        microseconds *= 1_000_000
+        every_zone = sorted({name for each in service.regions for name in service.timezones(each)})
+        return pl.select(
+            user_id=pl.Series(user_ids[sessions.listener].repeat(sessions.length)),
+            played_at=pl.Series(microseconds).cast(pl.Datetime("us", "UTC")),
+            track_id=pl.Series(self._catalogue.track_id[sessions.track]),
+            region=pl.lit(region, pl.Enum(service.regions)),
+            timezone=pl.Series(zones, dtype=pl.Enum(every_zone)).gather(
+                zone.repeat(sessions.length)
+            ),
+        )
 
 
 def _midnights(day: date, zones: tuple[str, ...]) -> np.ndarray:
