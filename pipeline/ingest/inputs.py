@@ -32,6 +32,7 @@ _HIDDEN = re.compile(
     r"\..+|~\$.*|__MACOSX|_temporary|_SUCCESS|.*(~|\.(tmp|temp|part|partial|crdownload|download))",
     re.IGNORECASE,
 )
+_WORKBOOK_PARTS = frozenset({"xl/workbook.xml", "xl/workbook.bin"})
 _DAMAGE = (
     zipfile.BadZipFile, tarfile.TarError, lzma.LZMAError, zlib.error, EOFError, OSError,
     RuntimeError, ValueError,
@@ -54,8 +55,11 @@ def find_inputs(arguments: Sequence[str | Path], scratch: Path) -> Iterator[Inpu
     """
     for argument in arguments:
         location = Path(os.path.abspath(Path(argument).expanduser()))  # noqa: PTH100
-        audio = []
-        for path in _expand(location):
+        paths, audio = list(files_in(location)), []
+        if not paths and not location.is_dir():
+            what = "is a pipe or a device" if location.exists() else "does not exist"
+            raise InputError(f"{location} {what}. Name a file, a folder or a glob that matches.")
+        for path in paths:
             if path.suffix.lower() in AUDIO_SUFFIXES:
                 audio.append(path)
             else:
@@ -65,23 +69,17 @@ def find_inputs(arguments: Sequence[str | Path], scratch: Path) -> Iterator[Inpu
             yield InputFile(_printable(location), _list_audio(audio, scratch), is_named=True)
 
 
-def _expand(location: Path) -> Iterator[Path]:
-    if location.is_file():
-        yield location
-    elif location.is_dir():
+def files_in(location: Path) -> Iterator[Path]:
+    """The files that a file, folder or glob stands for, in order, but none hidden or in a home."""
+    if location.exists():
         yield from _walk(location)
-    elif location.exists():
-        raise InputError(f"{location} is a pipe or a device. Save it as a file, and name that.")
-    else:
-        matches = [Path(match) for match in glob.glob(str(location), recursive=True)]  # noqa: PTH207
-        if not matches:
-            raise InputError(f"{location} does not exist. Check the path.")
-        files = set()
-        for match in matches:
-            below = [path for path in (match, *match.parents) if path not in location.parents]
-            if not any(_HIDDEN.fullmatch(path.name) or _is_home(path) for path in below):
-                files.update(_walk(match))
-        yield from sorted(files)
+        return
+    files = set()
+    for match in map(Path, glob.glob(str(location), recursive=True)):  # noqa: PTH207
+        below = [path for path in (match, *match.parents) if path not in location.parents]
+        if not any(_HIDDEN.fullmatch(path.name) or _is_home(path) for path in below):
+            files.update(_walk(match))
+    yield from sorted(files)
 
 
 def _walk(path: Path, ancestors: tuple[Path, ...] = ()) -> Iterator[Path]:
@@ -146,6 +144,9 @@ class _Unpacker:
             raise _past_limit(file, f"is packed more than {MAX_NESTING} layers deep")
         try:
             for member in contents:
+                if member is file:
+                    yield file
+                    return
                 yield from self.unpack(member, depth + 1)
         except _DAMAGE as error:
             if isinstance(error, OSError) and error.errno:
@@ -176,6 +177,9 @@ class _Unpacker:
         with zipfile.ZipFile(file.path) as archive:
             members = sorted(archive.infolist(), key=lambda member: member.filename)
             self._admit(file, len(members), sum(member.file_size for member in members))
+            if _WORKBOOK_PARTS.intersection(archive.namelist()):
+                yield file
+                return
             for member in members:
                 if not member.is_dir() and _is_wanted(member.filename):
                     yield self._member(file, member.filename, archive.open(member))

@@ -1,0 +1,90 @@
+"""Text, ids and numbers, from cells of any type. What cannot be read becomes null."""
+
+import polars as pl
+
+_MISSING = ["", "-", "–", "—", "#n/a", "\\n", "n/a", "na", "nan", "none", "null"]
+_GROUPED = r"^[1-9][0-9]{0,2}(?:(?:,[0-9]{2})*(?:,[0-9]{3})+|(?:\.[0-9]{3})+|(?:[ '’][0-9]{3})+)"
+# Past this a float has lost digits, and a sum of counts could overflow.
+_LARGEST = 2**53
+
+
+def to_text(cells: pl.Series) -> pl.Series:
+    """Text without padding, and null where it is blank."""
+    if cells.dtype.is_float():
+        cells = cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    elif cells.dtype == pl.List(pl.String):
+        cells = cells.list.join(", ")
+    text = cells.cast(pl.String)
+    text = text.str.strip_chars(" \t\r\n\0\u00a0\u3000")
+    is_blank = text == ""
+    return text.set(is_blank, None) if is_blank.any() else text
+
+
+def to_ids(cells: pl.Series) -> pl.Series:
+    """Integers where that loses nothing, since they are quicker; else text. `007` is text."""
+    if cells.dtype.is_integer():
+        return cells
+    if cells.dtype == pl.String and str(cells.first(ignore_nulls=True)).isdigit():
+        numbers = cells.cast(pl.Int64, strict=False)
+        if numbers.null_count() == cells.null_count() and _is_plain(cells, numbers):
+            return numbers
+    elif cells.dtype == pl.Binary:
+        return cells.bin.encode("hex")
+    return to_text(cells)
+
+
+def _is_plain(cells: pl.Series, numbers: pl.Series) -> bool:
+    """A sign or a leading zero sorts before "1", and only zero itself may."""
+    return (cells < "1").sum() == (cells == "0").sum() and numbers.min() >= 0  # type: ignore[operator]
+
+
+def without_missing(cells: pl.Series) -> pl.Series:
+    """Null for the ways in which people and programs write that a number is unknown."""
+    if cells.dtype.is_numeric():
+        return cells.fill_nan(None) if cells.dtype.is_float() else cells
+    numbers = cells.cast(pl.String).cast(pl.Int64, strict=False)
+    if numbers.null_count() == cells.null_count():
+        return numbers
+    text = to_text(cells)
+    return text.set(text.str.to_lowercase().is_in(_MISSING).fill_null(False), None)
+
+
+def to_numbers(cells: pl.Series, is_count: bool = False) -> pl.Series:
+    """Floats, with a decimal point or comma, and with thousands set apart in any usual way.
+
+    `1,234` and `1.234` are thousands, unless other cells show that the column has fractions.
+    A count has none.
+    """
+    if not cells.dtype.is_numeric():
+        text = cells.str.normalize("NFKC")
+        is_grouped = text.str.contains(_GROUPED + r"(?:[.,][0-9]{1,2})?$")
+        if not is_count and (text.str.contains(r"^[0-9]+[.,][0-9]*[1-9]$") & ~is_grouped).any():
+            is_grouped &= ~text.str.contains(r"^[0-9]+[.,][0-9]+$")
+        ungrouped = text.str.replace_all(r"[,. '’]([0-9]{3})", "${1}")
+        ungrouped = ungrouped.str.replace_all(r",([0-9]{5})", "${1}")
+        cells = ungrouped.zip_with(is_grouped, text).str.replace(",", ".", literal=True)
+    numbers = cells.cast(pl.Float64, strict=False)
+    return numbers.set(~(numbers.abs() < _LARGEST).fill_null(True), None)
+
+
+def to_integers(cells: pl.Series, is_count: bool = False) -> pl.Series:
+    """Rounded numbers. A count must be whole already, and not negative."""
+    if not cells.dtype.is_integer():
+        numbers = to_numbers(cells, is_count)
+        cells = numbers.round()
+        if is_count:
+            cells = cells.set((cells != numbers).fill_null(False), None)
+    integers = cells.cast(pl.Int64, strict=False)
+    lowest = 0 if is_count else -_LARGEST
+    if lowest <= (integers.min() or 0) and (integers.max() or 0) < _LARGEST:  # type: ignore[operator]
+        return integers
+    return integers.set(~integers.is_between(lowest, _LARGEST - 1).fill_null(True), None)
+
+
+def to_vectors(cells: pl.Series) -> pl.Series:
+    """Lists of finite numbers, from lists or from text such as `[0.1, 0.2]` or `0.1 0.2`."""
+    if not cells.dtype.is_nested():
+        cells = to_text(cells).str.extract_all(r"[^\s,;|\[\](){}]+")
+    vectors = cells.cast(pl.List(pl.Float32), strict=False)
+    is_finite = vectors.list.eval(pl.element().is_finite().fill_null(False)).list.all()
+    return pl.select(pl.when(is_finite & (vectors.list.len() > 0)).then(vectors)).to_series()

@@ -1,0 +1,127 @@
+"""What a table's columns are called, and what kind of table they make."""
+
+from collections.abc import Sequence, Set
+
+from pipeline.errors import InputError
+from pipeline.ingest.frames import Kind
+from pipeline.ingest.readers.table import key
+from pipeline.settings.inputs import Inputs
+
+Roles = dict[str, tuple[str, ...]]
+
+DETAILS = ("album", "released", "duration_ms", "path", "isrc", "mbid", "spotify_uri")
+TRACK = ("track_id", "title", "artist", *DETAILS)
+
+# After Almanac's own name for a column, the others that it goes by, the likeliest first.
+_OTHER_NAMES = {
+    "track_id": "song_id, item_id, recording_id",
+    "title": "track_name, track_title, song_name, song_title, recording_name, track, song",
+    "artist": "artist_name, artists, artist_names, track_artist, performer, creator",
+    "album": "album_name, album_title, release_name",
+    "released": "release_date, album_release_date",
+    "duration_ms": "track_duration_ms, length_ms",
+    "path": "file_path, file, file_name",
+    "isrc": "",
+    "mbid": "recording_mbid, track_mbid, musicbrainz_id",
+    "spotify_uri": "spotify_track_uri, track_uri, spotify_url, spotify_id, uri, url",
+    "user_id": "user, user_name, listener_id, listener, account_id, customer_id, member_id, uid, "
+    "subscriber_id, station_id, station",
+    "played_at": "listened_at, timestamp, date_time, started_at, start_time, aired_at, played, "
+    "time_played, play_time, air_time, event_time, event_timestamp, ts, uts, unix_time, epoch, "
+    "played_at_utc, timestamp_utc, time_utc, utc_time",
+    "ended_at": "end_time",
+    "time": "time_of_day",
+    "ms_played": "played_ms, milliseconds_played, play_duration_ms",
+    "region": "country, country_code, market, territory",
+    "timezone": "tz",
+    "day": "date, play_date, air_date, chart_date, date_played",
+    "plays": "streams, play_count, stream_count, spins, listens, listen_count, scrobbles, count",
+    "listeners": "unique_listeners, distinct_listeners, listener_count, unique_users",
+    "position": "rank, chart_position, pos",
+    "playlist": "playlist_id, playlist_name, playlist_title",
+    "attribute": "",
+    "value": "",
+    "rater": "annotator",
+    "vector": "embedding",
+    "segment": "",
+}
+_KEYS: Roles = {
+    role: tuple(key(name) for name in (role, *others.split(",")) if name)
+    for role, others in _OTHER_NAMES.items()
+}
+# A table of tracks with one of these columns holds labels, one attribute a column.
+CLASS_ATTRIBUTES = frozenset({"genre", "mood", "occasion"})
+_ATTRIBUTES = CLASS_ATTRIBUTES | {"energy", "valence", "vocalness"}
+
+_KINDS: dict[Kind, tuple[str, ...]] = {
+    "embeddings": ("vector", "segment"),
+    "labels": ("attribute", "value", "rater"),
+    "listens": (
+        "user_id", "played_at", "ended_at", "day", "time", "ms_played", "region", "timezone"
+    ),
+    "counts": ("day", "played_at", "region", "plays", "listeners", "position"),
+    "playlists": ("playlist", "position"),
+    "tracks": (),
+}  # fmt: skip
+
+
+def known_roles(options: Inputs) -> Roles:
+    """The keys that each role goes by, with the user's mapping in place of the usual names."""
+    mapped = {role: (key(name),) if key(name) else () for role, name in options.columns.items()}
+    taken = {name for names in mapped.values() for name in names}
+    usual = {role: tuple(k for k in keys if k not in taken) for role, keys in _KEYS.items()}
+    return {
+        role: mapped[role] + keys if mapped.get(role) else mapped.get(role, keys)
+        for role, keys in usual.items()
+    }
+
+
+def roles_of(kind: Kind, roles: Roles) -> Roles:
+    """The roles that matter to a kind of table."""
+    return {role: roles[role] for role in (*TRACK, *_KINDS[kind]) if role in roles}
+
+
+def has_attributes(keys: Set[str], found: Set[str]) -> bool:
+    """Whether a table of tracks is there for its labels, and is no catalogue."""
+    return bool(keys & _ATTRIBUTES) and not found & (set(DETAILS) - {"path", "spotify_uri"})
+
+
+def find_kind(found: Set[str], has_day: bool, names: Sequence[str]) -> Kind:
+    """The kind that the roles make. `has_day` says whether the file's name gives a day."""
+    is_counted = bool(found & {"plays", "listeners"})
+    is_timed = bool(found & {"played_at", "ended_at"}) or {"day", "time"} <= found
+    if not found & {"track_id", "title", "path", "spotify_uri"}:
+        raise _lacking("the track", "title", names)
+    if "vector" in found:
+        return "embeddings"
+    if {"attribute", "value"} <= found:
+        return "labels"
+    if is_timed and ("user_id" in found or not is_counted):
+        return "listens"
+    if is_counted and (has_day or found & {"day", "played_at"}):
+        return "counts"
+    if "playlist" in found:
+        return "playlists"
+    if is_counted:
+        raise _lacking("the day of its counts", "day", names)
+    if {"day", "position"} <= found:
+        raise _lacking("plays or listeners, which a chart needs", "plays", names)
+    if found & {"day", "time"}:
+        return "listens"
+    if found & {"user_id", "ms_played"}:
+        raise _lacking("the time of a listen", "played_at", names)
+    if found & {"attribute", "value"}:
+        missing = "value" if "attribute" in found else "attribute"
+        raise _lacking(f"a label's {missing}", missing, names)
+    return "tracks"
+
+
+def _lacking(what: str, role: str, names: Sequence[str]) -> InputError:
+    # A first row that is no header holds somebody's data, which does not belong in a log.
+    is_header = any(key(name) in keys for name in names for keys in _KEYS.values())
+    shown = ", ".join(repr(name[:30]) for name in names[:12])
+    return InputError(
+        f"no column gives {what}"
+        + (f"; its columns are {shown}. " if is_header else ", or it is no table with a header. ")
+        + f"Name the column with --column {role}=NAME."
+    )

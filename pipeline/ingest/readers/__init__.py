@@ -1,0 +1,1 @@
+"""One small reader a file format. Each gives a `Table` of raw cells, and interprets none."""

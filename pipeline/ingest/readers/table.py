@@ -1,0 +1,90 @@
+"""A file as rows and columns, before any cell is interpreted."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+import polars as pl
+
+# Columns that a reader may add to a chunk. No key has an underscore, so none clashes with these.
+PLACE = "_place"
+FAULT = "_fault"  # Why the row could not be read at all.
+
+# How far down a header may be, under titles and notes.
+HEADER_ROWS = 30
+
+# How many of a row's cells are names of columns that Almanac knows.
+Score = Callable[[Sequence[str]], int]
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Rows with columns named by `key`. Without a `PLACE` column, they count up from `first`."""
+
+    rows: pl.DataFrame
+    first: int = 1
+
+
+@dataclass(frozen=True)
+class Table:
+    """The names of a file's columns, and a way to read those with given keys."""
+
+    format: str
+    names: Sequence[str]
+    chunks: Callable[[Set[str]], Iterator[Chunk]]
+
+
+@lru_cache(maxsize=4096)
+def key(name: str) -> str:
+    """A column's name without case, spaces or punctuation, so `Track Name` is `track_name`."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def places_of(names: Iterable[str], wanted: Set[str]) -> dict[str, int]:
+    """The index of each wanted column. Of two with one key, the first counts."""
+    places: dict[str, int] = {}
+    for index, name in enumerate(names):
+        if key(name) in wanted:
+            places.setdefault(key(name), index)
+    return places
+
+
+def find_header(rows: Sequence[Sequence[str]], score: Score) -> int:
+    """The index of the first row that names the most known columns."""
+    return max(range(min(len(rows), HEADER_ROWS)), key=lambda index: score(rows[index]))
+
+
+def from_records(records: Sequence[Mapping[str, Any]], wanted: Set[str]) -> pl.DataFrame:
+    """The wanted columns of flat records, whose keys and types may differ from one to the next."""
+    spellings: dict[str, list[str]] = {}
+    for name in sorted(set().union(*records)):
+        if name == FAULT or key(name) in wanted:
+            spellings.setdefault(name if name == FAULT else key(name), []).append(name)
+    columns = {PLACE: pl.Series([record[PLACE] for record in records], dtype=pl.Int64)}
+    for column, names in spellings.items():
+        values = [record.get(names[0]) for record in records]
+        for name in names[1:]:
+            values = [
+                record.get(name, value) for record, value in zip(records, values, strict=True)
+            ]
+        columns[column] = _column(values)
+    return pl.DataFrame(columns)
+
+
+def _column(values: list[Any]) -> pl.Series:
+    types = set(map(type, values)) - {type(None)}
+    if float in types and types <= {int, float}:
+        return pl.Series(values, dtype=pl.Float64, strict=False)
+    return pl.Series(values if types <= {str} else map(_text, values), dtype=pl.String)
+
+
+def _text(value: Any) -> str | None:
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return ", ".join(value)
+    return msgspec.json.encode(value).decode()

@@ -1,0 +1,114 @@
+"""Rows on their way to a batch, and the reasons for setting one aside."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import polars as pl
+
+from pipeline.ingest.frames import SET_ASIDE, Batch
+from pipeline.ingest.readers.table import FAULT, PLACE, Chunk
+
+# Sound files have rows like these. Every other reason counts towards a file being broken.
+SKIP = "a skip, or played for under 30 seconds"
+NOT_MUSIC = "a podcast or audiobook"
+NOT_A_PLAY = "an event that is no play"
+UNNAMED = "the service does not name the track"
+NO_PLAYS = "a count of zero"
+TOO_EARLY = "dated 1970 or earlier"
+TOO_LATE = "dated in the future"
+ORDINARY = frozenset({SKIP, NOT_MUSIC, NOT_A_PLAY, UNNAMED, NO_PLAYS, TOO_EARLY, TOO_LATE})
+
+
+class Sieve:
+    """Columns by role. A row leaves only through `drop`, so each is accounted for.
+
+    A column that has one value throughout is held as that value until the end.
+    """
+
+    def __init__(self, chunk: Chunk, roles: Mapping[str, Sequence[str]]) -> None:
+        found = {column.name: column for column in chunk.rows}
+        self.height = chunk.rows.height
+        self._first = chunk.first
+        self._places = found.get(PLACE)
+        self._constants: dict[str, pl.Expr] = {}
+        self._set_aside: list[pl.DataFrame] = []
+        self._columns: dict[str, pl.Series] = {}
+        for role, keys in roles.items():
+            if column := next((key for key in keys if key in found), None):
+                self._columns[role] = found[column]
+        if FAULT in found:
+            self[FAULT] = found[FAULT]
+            for fault in sorted(self[FAULT].drop_nulls().unique()):
+                self.drop(self[FAULT] == fault, fault)
+            self.take(FAULT)
+
+    def __contains__(self, role: str) -> bool:
+        return role in self._columns
+
+    def __getitem__(self, role: str) -> pl.Series:
+        """The column, all null if the file lacks it."""
+        if role in self._columns:
+            return self._columns[role]
+        return pl.Series(role, dtype=pl.String).clear(self.height)
+
+    def __setitem__(self, role: str, column: pl.Series) -> None:
+        self._columns[role] = column
+
+    @property
+    def roles(self) -> list[str]:
+        return list(self._columns)
+
+    @property
+    def places(self) -> pl.Series:
+        if self._places is None:
+            self._places = pl.int_range(self._first, self._first + self.height, eager=True)
+        return self._places
+
+    def take(self, role: str) -> pl.Series:
+        """The column, which is no longer kept."""
+        column = self[role]
+        self._columns.pop(role, None)
+        return column
+
+    def fill(self, role: str, value: Any, dtype: Any) -> None:
+        """Gives every row the same value."""
+        self._columns.pop(role, None)
+        self._constants[role] = pl.lit(value, dtype)
+
+    def drop(self, is_dropped: pl.Series, reason: str | None) -> None:
+        """Sets rows aside. Only a blank line, which is no row, goes without a reason."""
+        if not is_dropped.any():
+            return
+        is_kept = ~is_dropped.fill_null(False)
+        if reason:
+            places = self.places.filter(is_dropped).to_frame("place")
+            self._set_aside.append(places.with_columns(reason=pl.lit(reason)))
+        self._places = self.places.filter(is_kept)
+        self._columns = {role: column.filter(is_kept) for role, column in self._columns.items()}
+        self.height = len(self._places)
+
+    def require(self, role: str, reason: str) -> None:
+        """Sets aside the rows that have no value for the role."""
+        if self[role].has_nulls():
+            self.drop(self[role].is_null(), reason)
+
+    def convert(self, role: str, column: pl.Series, reason: str) -> None:
+        """Replaces a column, and sets aside the rows whose value was lost on the way."""
+        before, self[role] = self[role], column
+        if column.null_count() > before.null_count():
+            self.drop(column.is_null() & before.is_not_null(), reason)
+
+    def batch(self, roles: Sequence[str]) -> Batch:
+        rows = pl.DataFrame({role: self[role] for role in roles if role in self})
+        if self._constants:
+            rows = rows.with_columns(**self._constants)
+        if not self._set_aside:
+            return Batch(rows, pl.DataFrame(schema=SET_ASIDE))
+        return Batch(rows, pl.concat(self._set_aside).sort("place"))
+
+
+def count_reasons(batch: Batch) -> Counter[str]:
+    if batch.set_aside.is_empty():
+        return Counter()
+    return Counter(dict(batch.set_aside["reason"].value_counts().rows()))

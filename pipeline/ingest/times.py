@@ -1,0 +1,218 @@
+"""Dates and times as people and programs write them."""
+
+import re
+import time
+from dataclasses import dataclass
+
+import polars as pl
+
+from pipeline.errors import InputError
+from pipeline.ingest.cells import to_text
+from pipeline.ingest.regions import DAY
+from pipeline.ingest.sieve import TOO_EARLY, TOO_LATE, Sieve
+from pipeline.settings.inputs import DateOrder
+
+# A clock that was never set counts up from the start of 1970.
+_EARLIEST = 365 * DAY
+# The furthest that any local clock is ahead of UTC.
+_LEEWAY = 14 * 3600
+# Spreadsheets count days from 30 December 1899.
+_SERIAL_EPOCH = 25_569
+_TICKS = {"ms": 10**3, "us": 10**6, "ns": 10**9}
+
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d:\d\d(\.\d+)?(Z|\+00:00)?)?")
+_PARTS = (
+    r"(?i)^(?<date>.*?)(?:(?:[T_,\s]+|\s+at\s+)"
+    r"(?<hour>[0-9]{1,2}):(?<minute>[0-9]{2})(?::(?<second>[0-9]{2})(?:[.,][0-9]+)?)?"
+    r"\s*(?:(?<half>[ap])\.?m\.?)?\s*(?<utc>Z|UTC|GMT)?\s*"
+    r"(?:(?<sign>[+-])(?<hours>0?[0-9]|1[0-4]):?(?<minutes>[0-5][0-9])?)?)?$"
+)
+_COMPACT = r"^([0-9]{8})[T_ ]?([0-9]{2})([0-9]{2})([0-9]{2})"
+_NUMERIC = {"dmy": "%d %m {}", "mdy": "%m %d {}", "ymd": "{} %m %d"}
+_WORDED = ("%d %B {}", "%B %d {}")
+
+
+@dataclass(frozen=True)
+class Times:
+    """Clocks as written, in seconds since 1970, and the offsets that were written beside them.
+
+    A null offset means local time. One value stands for the whole column.
+    """
+
+    clock: pl.Series
+    offset: pl.Series | int | None
+
+
+def drop_implausible(rows: Sieve, role: str, unit: int = 1) -> None:
+    """Sets aside the rows whose time, in units of so many seconds, cannot be a listen's."""
+    first, last = _EARLIEST // unit, (int(time.time()) + _LEEWAY) // unit
+    if rows.height and not (first <= rows[role].min() and rows[role].max() <= last):  # type: ignore[operator]
+        rows.drop(rows[role] < first, TOO_EARLY)
+        rows.drop(rows[role] > last, TOO_LATE)
+
+
+class TimeReader:
+    """Reads one file's times, and remembers what its earlier rows have settled."""
+
+    def __init__(self, order: DateOrder | None) -> None:
+        self.order = order
+        self.has_seconds = False
+        self.has_hours = False
+
+    def read(self, cells: pl.Series) -> Times:
+        if isinstance(cells.dtype, pl.Datetime):
+            self.has_hours = self.has_seconds = True
+            return _from_datetimes(cells, cells.dtype)
+        if cells.dtype == pl.Date:
+            return Times(cells.cast(pl.Int64) * DAY, None)
+        if cells.dtype.is_numeric():
+            return self._from_numbers(cells)
+        return self._from_text(cells.cast(pl.String))
+
+    def _from_numbers(self, numbers: pl.Series) -> Times:
+        """The size of a number tells what it counts."""
+        whole = numbers.cast(pl.Int64, strict=False)
+        low, high = int(whole.min() or 0), int(whole.max() or 0)  # type: ignore[arg-type]
+        if any(19 * scale <= low and high < 21 * scale for scale in (10**6, 10**12)):
+            return self._from_parts(whole.cast(pl.String))
+        if low > 10_000 and high < 80_000:
+            days = numbers.cast(pl.Float64)
+            self.has_seconds = True
+            self.has_hours |= (days != whole).any()
+            return Times(((days - _SERIAL_EPOCH) * DAY).round().cast(pl.Int64, strict=False), None)
+        self.has_hours = self.has_seconds = True
+        for limit in (10**17, 10**14, 10**11):
+            if high >= limit:
+                whole = (
+                    whole // 1000
+                    if low >= limit
+                    else (whole // 1000).zip_with(whole >= limit, whole)
+                )
+                low = min(low, low // 1000)
+        return Times(whole, 0)
+
+    def _from_text(self, text: pl.Series) -> Times:
+        """Tries the first row's form on all, and takes only the rest apart."""
+        first = str(text.first(ignore_nulls=True))
+        if not (iso := _ISO.fullmatch(first)):
+            return self._from_any(to_text(text))
+        separator, fraction, utc = iso.groups("")
+        form = "%Y-%m-%d" + (separator and f"{separator}%H:%M:%S{fraction and '%.f'}{utc}")
+        parsed = text.str.to_datetime(form, time_unit="ms", strict=False, cache=False)
+        self.has_hours |= bool(separator)
+        self.has_seconds |= bool(separator)
+        times = Times(parsed.to_physical() // 1000, 0 if utc else None)
+        is_odd = (times.clock < _EARLIEST).fill_null(True) & text.is_not_null()
+        if not is_odd.any():
+            return times
+        return _patched(times, is_odd.arg_true(), self._from_any(to_text(text.filter(is_odd))))
+
+    def _from_any(self, text: pl.Series) -> Times:
+        numbers = text.cast(pl.Int64, strict=False)
+        if numbers.null_count() > text.null_count():
+            numbers = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+        if numbers.null_count() == len(text):
+            return self._from_parts(text)
+        times = self._from_numbers(numbers)
+        is_odd = numbers.is_null() & text.is_not_null()
+        if not is_odd.any():
+            return times
+        return _patched(times, is_odd.arg_true(), self._from_parts(text.filter(is_odd)))
+
+    def _from_parts(self, text: pl.Series) -> Times:
+        text = text.str.normalize("NFKC").str.replace(_COMPACT, "${1} ${2}:${3}:${4}")
+        parts = text.str.extract_groups(_PARTS).struct.unnest()
+        self.has_hours |= parts["hour"].count() > 0
+        self.has_seconds |= parts["second"].count() > 0
+        written = parts["date"].unique(maintain_order=True).drop_nulls()
+        days = parts["date"].replace_strict(
+            written, self._dates(written), default=None, return_dtype=pl.Date
+        )
+        hour, minute, second, hours, minutes = (
+            pl.col(name).cast(pl.Int64).fill_null(0)
+            for name in ("hour", "minute", "second", "hours", "minutes")
+        )
+        is_valid = (hour * 60 + minute <= 24 * 60) & (minute < 60) & (second <= 60)
+        half = pl.col("half").str.to_lowercase()
+        hour = (
+            pl.when(half.is_null() | (hour > 12))
+            .then(hour)
+            .otherwise(hour % 12 + 12 * (half == "p"))
+        )
+        ahead = hours * 3600 + minutes * 60
+        times = parts.select(
+            clock=pl.when(is_valid).then(
+                days.cast(pl.Int64) * DAY + hour * 3600 + minute * 60 + second
+            ),
+            offset=pl.when(pl.col("sign") == "-")
+            .then(-ahead)
+            .when(pl.coalesce("sign", "utc").is_not_null())
+            .then(ahead),
+        )
+        return Times(times["clock"], times["offset"] if times["offset"].count() else None)
+
+    def _dates(self, written: pl.Series) -> pl.Series:
+        words = (
+            written.str.to_lowercase()
+            .str.replace(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*", "")
+            .str.replace(r"([0-9])(st|nd|rd|th)\b", "${1}")
+            .str.replace(r"\bsept\b", "sep")
+            .str.replace(r"^([0-9]{4})([0-9]{2})([0-9]{2})$", "${1} ${2} ${3}")
+            .str.replace_all(r"[^a-z0-9]+", " ")
+            .str.strip_chars()
+        )
+        plain = words.str.to_date("%Y %m %d", strict=False)
+        plain = plain.set(~words.str.contains("^[0-9]{4} "), None).fill_null(
+            _parse(words, *_WORDED)
+        )
+        if not plain.has_nulls():
+            return plain
+        readings = {order: _parse(words, form) for order, form in _NUMERIC.items()}
+        self.order = self.order or _settle(written, readings["dmy"], readings["mdy"])
+        return plain.fill_null(readings[self.order or "dmy"])
+
+
+def _parse(words: pl.Series, *forms: str) -> pl.Series:
+    has_century = pl.col("words").str.contains("[0-9]{4}")
+    dates = (
+        pl.when(has_century == (year == "%Y")).then(
+            pl.col("words").str.to_date(form.format(year), strict=False)
+        )
+        for form in forms
+        for year in ("%Y", "%y")
+    )
+    return words.to_frame("words").select(pl.coalesce(dates)).to_series()
+
+
+def _settle(written: pl.Series, day_first: pl.Series, month_first: pl.Series) -> DateOrder | None:
+    """The order that some dates need and none rules out. None if it makes no difference."""
+    needs_day = (day_first.is_not_null() & month_first.is_null()).any()
+    needs_month = (month_first.is_not_null() & day_first.is_null()).any()
+    if needs_day != needs_month:
+        return "dmy" if needs_day else "mdy"
+    unclear = written.filter(day_first.ne_missing(month_first))
+    if unclear.is_empty():
+        return None
+    raise InputError(
+        f"the day and month of dates such as {unclear[0][:20]!r} are ambiguous. "
+        "Pass --date-order dmy if the day comes first, or --date-order mdy if the month does."
+    )
+
+
+def _from_datetimes(cells: pl.Series, dtype: pl.Datetime) -> Times:
+    ticks = _TICKS[dtype.time_unit]
+    seconds = cells.to_physical() // ticks
+    if dtype.time_zone in (None, "UTC"):
+        return Times(seconds, 0 if dtype.time_zone else None)
+    clock = cells.dt.replace_time_zone(None).to_physical() // ticks
+    return Times(clock, clock - seconds)
+
+
+def _patched(times: Times, rows: pl.Series, patch: Times) -> Times:
+    def offsets(some: Times) -> pl.Series:
+        if isinstance(some.offset, pl.Series):
+            return some.offset
+        return pl.repeat(some.offset, len(some.clock), dtype=pl.Int64, eager=True)
+
+    clock = times.clock.scatter(rows, patch.clock)
+    return Times(clock, offsets(times).scatter(rows, offsets(patch)))
