@@ -45,7 +45,7 @@ def audit(draft: Draft) -> None:
     if failures := [finding for finding in found if finding.is_failure]:
         lines = "\n".join(f"- {failure.message} Result: {failure.link}" for failure in failures)
         raise AuditError(f"An audit failed, so the last release still stands.\n{lines}")
-    draft.changes.audited |= {part.file for parts in pending.values() for part in parts.values()}
+    draft.changes.audited = draft.new_files()
 
 
 def _groups(parts: dict[str, Part]) -> Iterator[dict[str, Part]]:

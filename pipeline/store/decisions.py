@@ -26,7 +26,8 @@ class Decision:
     | label         | track id | occasion | yes, no                             |
     | rating        | track id | playlist | good, borderline, bad               |
     | name          | occasion |          | the name                            |
-    | song          | track id |          | a track id to join, or its own id   |
+    | merge         | track id |          | a track of the song that it joins   |
+    | split         | track id |          | yes                                 |
     | ignore_track  | track id |          | yes                                 |
     | ignore_artist | artist   |          | yes                                 |
     """

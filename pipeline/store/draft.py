@@ -1,5 +1,6 @@
 """A draft: new parts that nobody sees until they are audited and published."""
 
+import threading
 import uuid
 from collections.abc import Iterable
 from datetime import date
@@ -50,6 +51,7 @@ class Draft:
 
     def __init__(self, home: Home, name: str | None = None) -> None:
         self.home = home
+        self._mutex = threading.Lock()
         self.base = Release.current(home)
         self.path = home.path / "drafts" / f"{resources.digest(name or uuid.uuid4().hex)}.json"
         self.changes = (
@@ -98,9 +100,16 @@ class Draft:
     def put(self, table: Table, key: str, part: Part | None) -> None:
         """Sets the table's part of that key, or with None removes it."""
         published = self.base.manifest.parts.get(table.name, {}).get(key)
-        _record(self.changes.parts.setdefault(table.name, {}), key, published, part)
-        if not self.changes.parts[table.name]:
-            del self.changes.parts[table.name]
+        with self._mutex:
+            _record(self.changes.parts.setdefault(table.name, {}), key, published, part)
+            if not self.changes.parts[table.name]:
+                del self.changes.parts[table.name]
+
+    def annotate(self, table: Table, key: str, **fields: object) -> None:
+        """Sets further fields of a part that this draft wrote, if it has any rows."""
+        _, part = self.changes.parts.get(table.name, {}).get(key, (None, None))
+        if part:
+            self.put(table, key, msgspec.structs.replace(part, **fields))
 
     def is_fresh(self, name: str, stamp: str) -> bool:
         """Whether the named work was last done on the inputs, settings and code in the stamp."""
@@ -114,6 +123,10 @@ class Draft:
         """Refuses to be published if those rows of the published table change first."""
         fingerprint = self.base.fingerprint(table, first=first, last=last)
         self.changes.reliances.append(Reliance(table.name, first, last, fingerprint))
+
+    def new_files(self) -> set[str]:
+        pairs = (pair for changes in self.changes.parts.values() for pair in changes.values())
+        return {part.file for _, part in pairs if part}
 
     def unaudited(self) -> dict[Table, dict[str, Part]]:
         """The new parts that no suite has passed yet."""

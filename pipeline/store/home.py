@@ -33,6 +33,16 @@ class Home:
         folder = folder.expanduser().resolve()
         return cls(folder, read_settings(folder / "almanac.toml"))
 
+    def with_settings(self, section: str, **values: object) -> "Home":
+        """The same home with other values in one section of settings. None changes nothing."""
+        before = getattr(self.settings, section)
+        given = {name: value for name, value in values.items() if value is not None}
+        try:
+            after = msgspec.convert(msgspec.to_builtins(before) | given, type(before))
+        except msgspec.ValidationError as error:
+            raise AlmanacError(f"A {section} option cannot be used: {error}.") from error
+        return Home(self.path, msgspec.structs.replace(self.settings, **{section: after}))
+
     @property
     def manifest_path(self) -> Path:
         return self.path / "release.json"

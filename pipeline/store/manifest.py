@@ -1,5 +1,6 @@
 """The manifest: the one file that says which parts make up a release."""
 
+from bisect import bisect_left, bisect_right
 from datetime import date, datetime
 
 import msgspec
@@ -14,11 +15,17 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True):
     rows: int
     days: tuple[date, ...] = ()  # The days it holds, sorted, for tables that are read by day.
     inputs: tuple[str, ...] = ()  # The sources or the parts it was made of, where that matters.
+    versions: tuple[str, ...] = ()  # For a table that is restated by day: one for each day.
+    last_track: int = 0  # For listens and counts: no track in it has a higher number.
+
+    def span(self, first: date | None, last: date | None) -> slice:
+        """The positions of its days from `first` to `last`."""
+        return slice(
+            bisect_left(self.days, first or date.min), bisect_right(self.days, last or date.max)
+        )
 
     def overlaps(self, first: date | None, last: date | None) -> bool:
-        if first is None and last is None:
-            return True
-        return any((first or date.min) <= day <= (last or date.max) for day in self.days)
+        return (first is None and last is None) or bool(self.days[self.span(first, last)])
 
 
 class Manifest(msgspec.Struct, frozen=True):

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 import msgspec
 
-from pipeline.errors import AuditError
+from pipeline.errors import AuditError, InputsChangedError
 from pipeline.store import catalog
 from pipeline.store.draft import Draft
 from pipeline.store.files import replacing, sync
@@ -21,9 +21,10 @@ def publish(draft: Draft) -> Release:
         names = ", ".join(table.name for table in pending)
         raise AuditError(f"{names} cannot be published without passing an audit. Run the audit.")
     if not draft.is_empty:
-        written = [home.path / file for file in draft.changes.audited]
+        written = [home.path / file for file in draft.new_files()]
         for path in {*written, *(path.parent for path in written)}:
-            sync(path)
+            with suppress(FileNotFoundError):
+                sync(path)
         with home.lock("publish"):
             _swap(draft)
     draft.discard()
@@ -34,6 +35,9 @@ def _swap(draft: Draft) -> None:
     home = draft.home
     current = Release.current(home)
     draft.check_against(current)
+    # `forget` sweeps at once, and may have taken the draft's files.
+    if not all((home.path / file).exists() for file in draft.new_files()):
+        raise InputsChangedError("This run's files were cleaned up meanwhile. Run again.")
     manifest = msgspec.structs.replace(
         draft.applied_to(current.manifest),
         number=current.manifest.number + 1,
@@ -56,7 +60,14 @@ def sweep(release: Release, hours: float) -> None:
     """Deletes what no release has needed for that long: old parts, and leftovers of crashes."""
     home = release.home.path
     needed = {home / file for file in release.manifest.files()}
-    for pattern in ("data/*/*", "drafts/*", "scratch/*", ".*.tmp*"):
+    for pattern in (
+        "data/*/*",
+        "drafts/*",
+        "scratch/*",
+        "refusals/*",
+        ".*.tmp*",
+        "dictionaries/*/.*.tmp",
+    ):
         for path in set(home.glob(pattern)) - needed:
             with suppress(FileNotFoundError):
                 if time.time() - path.stat().st_mtime >= hours * 3600:

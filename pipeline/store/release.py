@@ -10,6 +10,7 @@ import duckdb
 import msgspec
 
 from pipeline import resources
+from pipeline.errors import AlmanacError
 from pipeline.store import engine
 from pipeline.store.home import Home
 from pipeline.store.manifest import Manifest, Part
@@ -31,6 +32,17 @@ class Release:
     def current(cls, home: Home) -> "Release":
         return cls(home, home.manifest())
 
+    @classmethod
+    def published(cls, home: Home) -> "Release":
+        """The current release, for work that makes no sense in an empty home."""
+        release = cls.current(home)
+        if not release.manifest.number:
+            raise AlmanacError(
+                f"Nothing is loaded in {home.path}. Give `almanac run` a file, try "
+                "`almanac demo`, or name another home with --home."
+            )
+        return release
+
     def parts(
         self, table: Table, first: date | None = None, last: date | None = None
     ) -> dict[str, Part]:
@@ -50,7 +62,14 @@ class Release:
     ) -> str:
         """Changes whenever the tables' rows, or those of the given days, may have changed."""
         return resources.digest(
-            [[part.file for part in self.parts(table, first, last).values()] for table in tables]
+            [
+                sorted(
+                    version
+                    for part in self.parts(table, first, last).values()
+                    for version in part.versions[part.span(first, last)] or (part.file,)
+                )
+                for table in tables
+            ]
         )
 
     def narrowed(self, table: Table, parts: dict[str, Part]) -> "Release":

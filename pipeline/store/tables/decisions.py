@@ -10,7 +10,8 @@ DECISIONS = Table(
         Column(
             "topic",
             "varchar",
-            "'curation', 'label', 'rating', 'name', 'song', 'ignore_track' or 'ignore_artist'.",
+            "'curation', 'label', 'rating', 'name', 'merge', 'split', 'ignore_track' or "
+            "'ignore_artist'.",
         ),
         Column("subject", "varchar", "The track id, artist or occasion that it is about."),
         Column("context", "varchar", "The occasion or playlist it holds for.", is_nullable=True),

@@ -26,15 +26,24 @@ _ROWS = Column("rows", "bigint", "Rows in the file.")
 _SET_ASIDE = Column("set_aside", "bigint", "Rows that are in `rejected_rows`.")
 _LOADED_AT = Column("loaded_at", "timestamp", "When it was loaded, in UTC.")
 _DUPLICATES = Column("duplicates", "bigint", "Listens that another row already counts.")
-_PLACE = Column("place", "bigint", "The row's line in a text table, else its number, from 1.")
+_PLACE = Column(
+    "place",
+    "bigint",
+    "The row's line in a text table, else its number, from 1. Null for a forgotten listener.",
+    is_nullable=True,
+)
 _REASON = Column("reason", "varchar", "Why it was not loaded.")
+_LISTENER = Column("listener", "integer", "The number of the listener's pseudonym.")
 _CUTOFF = Column(
     "chart_cutoff",
     "bigint",
     "The count of a chart's last entry: an absent track had fewer. Null unless a chart.",
     is_nullable=True,
 )
-_DETAILS = (
+_PRECEDENCE = Column(
+    "precedence", "bigint", "1 for a table of tracks and more for a correction of one, else 0."
+)
+DETAILS = (
     TITLE,
     ARTIST,
     ALBUM,
@@ -92,7 +101,7 @@ LISTENS = Table(
     "One row a listen of one source, duplicates included. `fragments` says where and when.",
     (
         TRACK,
-        Column("listener", "integer", "The listener's pseudonym."),
+        _LISTENER,
         Column("second", "integer", "The local clock at the start, in seconds after midnight."),
     ),
     exposure="internal",
@@ -110,6 +119,12 @@ FRAGMENTS = Table(
     ),
     exposure="internal",
 )
+FORGOTTEN = Table(
+    "forgotten",
+    "One row a listener whose listens are kept out.",
+    (_LISTENER,),
+    exposure="internal",
+)
 COUNTS = Table(
     "counts",
     "One row a track's count for a day, as one source gave it.",
@@ -122,8 +137,8 @@ MENTIONS = Table(
     (
         SOURCE_ID,
         TRACK,
-        Column("is_catalogue", "boolean", "Whether the source is a table of tracks."),
-        *_DETAILS,
+        _PRECEDENCE,
+        *DETAILS,
     ),
     exposure="internal",
 )
@@ -164,9 +179,8 @@ TRACK_KEYS = Table(
 )
 DAY_COUNTS = Table(
     "day_counts",
-    "One row a track played in a region on a day, in the order of the key.",
+    "One row a track played in a region on a day, sorted by day, region and track.",
     (DAY, REGION, TRACK, PLAYS, LISTENERS),
-    key=("day", "region", "track"),
     exposure="internal",
 )
 ENGAGEMENT = View(
@@ -186,8 +200,6 @@ DAY_TOTALS = Table(
         Column("audience", "bigint", "Distinct listeners of any track.", is_nullable=True),
         Column("tracks", "bigint", "Tracks played."),
         _CUTOFF,
-        Column("listens", "bigint", "Stored listens, before duplicates are dropped."),
-        Column("dropped", "bigint", "Of those, duplicates and listens of ignored tracks."),
     ),
     key=("day", "region"),
     exposure="internal",
@@ -240,11 +252,18 @@ TRACK_TOTALS = Table(
     key=("track",),
     exposure="internal",
 )
+DESCRIPTIONS = Table(
+    "descriptions",
+    "One row a track and a precedence: the best of those mentions.",
+    (TRACK, _PRECEDENCE, SONG_ID.nullable(), *DETAILS),
+    key=("track", "precedence"),
+    exposure="internal",
+)
 TRACK_DETAILS = Table(
     "track_details",
     "One row a track that a source describes, or that the user merged. Others are their own song.",
-    (TRACK, SONG, SONG_ID, *_DETAILS),
+    (TRACK, SONG, SONG_ID, *DETAILS),
     key=("track",),
     exposure="internal",
 )
-TRACKS = View("tracks", "One row a track in any loaded source.", (TRACK_ID, SONG_ID, *_DETAILS))
+TRACKS = View("tracks", "One row a track in any loaded source.", (TRACK_ID, SONG_ID, *DETAILS))

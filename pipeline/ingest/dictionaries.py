@@ -1,0 +1,124 @@
+"""Gives tracks and listeners the small numbers under which their rows are stored.
+
+A dictionary only grows, so it stands outside the releases, and runs on many machines share it.
+"""
+
+import secrets
+import threading
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from pipeline.ingest import names
+from pipeline.ingest.memo import UNKNOWN, Memo, Numbers
+from pipeline.store import engine
+from pipeline.store.files import replacing
+from pipeline.store.home import Home
+
+_SEPARATOR = "\x1f"
+
+# The first 64 bits of a keyed SHA-256. The chance that any two of the paper's 1.65 million
+# listeners share them is under one in ten million.
+_PSEUDONYMS = "select ('0x' || left(sha256($secret || id), 16))::ubigint from ids"
+
+
+class Dictionary:
+    """Numbers ids from 0, in files that are named after the first number they hold."""
+
+    def __init__(self, home: Home, number: str, identifier: str) -> None:
+        self.files: dict[Path, int] = {}
+        self._home = home
+        self._number, self._identifier = number, identifier
+        self._memo = Memo()
+        self._size = 0
+
+    def numbers(self, ids: pl.Series) -> Numbers:
+        self._catch_up()
+        return self._memo.map(ids, self._add)
+
+    def _add(self, ids: pl.Series) -> Numbers:
+        with self._home.lock(self._number):
+            self._catch_up()
+            numbers = self._memo.get(ids)
+            is_new = numbers == UNKNOWN
+            if count := int(is_new.sum()):
+                numbers[is_new] = np.arange(self._size, self._size + count)
+                rows = pl.DataFrame({self._number: numbers, self._identifier: ids.cast(pl.String)})
+                with replacing(self._next_file()) as path:
+                    rows.filter(is_new).write_parquet(path, compression="lz4")
+                self._advance(count)
+        return numbers
+
+    def _catch_up(self) -> None:
+        while (path := self._next_file()).exists():
+            rows = pl.read_parquet(path, glob=False, hive_partitioning=False)
+            self._memo.set(rows[self._identifier], rows[self._number].to_numpy())
+            self._advance(rows.height)
+
+    def _advance(self, count: int) -> None:
+        self.files[self._next_file()] = count
+        self._size += count
+
+    def _next_file(self) -> Path:
+        return self._home.path / "dictionaries" / self._number / f"{self._size:010}.parquet"
+
+
+class Tracks:
+    """Numbers the track of each row: by its id, else by its title and artist."""
+
+    def __init__(self, home: Home) -> None:
+        self.dictionary = Dictionary(home, "track", "track_id")
+        self._spellings = Memo()
+        self._mutex = threading.Lock()
+
+    def numbers(self, rows: pl.DataFrame) -> Numbers:
+        ids = rows.get_column("track_id", default=None)
+        with self._mutex:
+            if ids is None:
+                return self._by_name(rows)
+            if not ids.null_count():
+                return self.dictionary.numbers(ids)
+            has_id = ids.is_not_null().to_numpy()
+            numbers = np.empty(rows.height, np.int32)
+            numbers[has_id] = self.dictionary.numbers(ids.drop_nulls())
+            numbers[~has_id] = self._by_name(rows.filter(~has_id))
+            return numbers
+
+    def _by_name(self, rows: pl.DataFrame) -> Numbers:
+        artist = pl.col("artist").fill_null("") if "artist" in rows else pl.lit("")
+        spellings = rows.select(pl.concat_str("title", artist, separator=_SEPARATOR)).to_series()
+        return self._spellings.map(spellings, self._by_spelling)
+
+    def _by_spelling(self, spellings: pl.Series) -> Numbers:
+        titles, artists = spellings.str.splitn(_SEPARATOR, 2).struct.unnest()
+        return self.dictionary.numbers(names.track_ids(titles, artists.replace("", None)))
+
+
+class Listeners:
+    """Numbers listeners by a keyed digest of their id. The id itself is never stored."""
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._dictionary = Dictionary(home, "listener", "pseudonym")
+        self._memo = Memo()
+        self._mutex = threading.Lock()
+
+    def numbers(self, ids: pl.Series) -> Numbers:
+        with self._mutex:
+            return self._memo.map(ids, self._by_pseudonym)
+
+    def _by_pseudonym(self, ids: pl.Series) -> Numbers:
+        with engine.connect(self._home) as connection:
+            connection.register("ids", ids.cast(pl.String).to_frame("id").to_arrow())
+            digests = connection.sql(_PSEUDONYMS, params={"secret": self._secret()}).pl()
+        return self._dictionary.numbers(digests.to_series().reinterpret(signed=True))
+
+    def _secret(self) -> str:
+        path = self._home.path / "dictionaries" / "listener" / "secret"
+        with self._home.lock("listener"):
+            if not path.exists():
+                with replacing(path) as beside:
+                    beside.touch(mode=0o600)
+                    beside.write_text(secrets.token_hex(16))
+        return path.read_text()

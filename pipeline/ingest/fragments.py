@@ -1,0 +1,132 @@
+"""Stored listens: three integers each, in sorted stretches of one day, region and source."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from pipeline.ingest.packing import Array, run_starts, sort_rows
+
+DAY_SECONDS = 86_400
+_ROW_GROUP = 1 << 17
+_SCHEMA = pa.schema([pa.field(name, pa.int32(), False) for name in ("track", "listener", "second")])
+
+
+@dataclass(frozen=True)
+class Stretches:
+    """Listens, and an index with one row for each consecutive stretch of `rows` of them."""
+
+    index: pl.DataFrame
+    track: Array
+    listener: Array
+    second: Array
+
+    def filter(self, is_kept: Array) -> "Stretches":
+        rows = self.index["rows"].to_numpy()
+        kept = np.add.reduceat(is_kept, rows.cumsum() - rows, dtype=np.int64)
+        index = self.index.with_columns(rows=kept).filter(kept > 0)
+        return Stretches(index, self.track[is_kept], self.listener[is_kept], self.second[is_kept])
+
+
+def arrange(rows: pl.DataFrame, track: Array, listener: Array) -> Stretches:
+    """Sorts listens that have a `local_second`, `region`, `source_id` and `utc_offset`."""
+    local = rows["local_second"]
+    midnight = int(local.min() or 0) // DAY_SECONDS * DAY_SECONDS  # type: ignore[arg-type]
+    elapsed = (local - midnight).cast(pl.UInt32).to_numpy()
+    day = elapsed // np.uint32(DAY_SECONDS)
+    second = (elapsed - day * np.uint32(DAY_SECONDS)).view(np.int32)
+    varying = {"day": (pl.Series(np.arange(day.max() + 1) + midnight // DAY_SECONDS), day)}
+    varying |= {name: _numbered(rows[name]) for name in ("region", "source_id", "utc_offset")}
+    keys = {name: codes for name, (values, codes) in varying.items() if len(values) > 1}
+    *groups, track, listener, second = sort_rows([*keys.values(), track, listener, second])
+    starts = run_starts(*groups) if groups else np.zeros(1, np.intp)
+    firsts = {name: codes[starts] for name, codes in zip(keys, groups, strict=True)}
+    index = pl.DataFrame(
+        {
+            name: values.gather(firsts.get(name, np.zeros_like(starts)))
+            for name, (values, _) in varying.items()
+        }
+    ).with_columns(pl.col("day").cast(pl.Date), rows=np.diff(starts, append=track.size))
+    return Stretches(index, track, listener, second)
+
+
+def _numbered(column: pl.Series) -> tuple[pl.Series, Array]:
+    """A column's few distinct values, and the position of each row's value among them."""
+    physical = column.to_physical()
+    low, high = physical.min(), physical.max()
+    if low == high:
+        return column.head(1), np.zeros(0, np.uint8)
+    values = (physical - low).to_numpy()
+    present = np.flatnonzero(np.bincount(values))
+    positions = np.zeros(present[-1] + 1, np.min_scalar_type(present.size))
+    positions[present] = np.arange(present.size)
+    return (pl.Series(present) + low).cast(physical.dtype).cast(column.dtype), positions[values]
+
+
+def write(listens: Stretches, path: Path) -> pl.DataFrame:
+    """Writes the listens, and returns the index with each stretch's `start` in the file."""
+    # Splitting the bytes lets a fast codec drop each number's empty high ones.
+    pq.write_table(
+        pa.table([listens.track, listens.listener, listens.second], schema=_SCHEMA),
+        path,
+        row_group_size=_ROW_GROUP,
+        use_dictionary=False,
+        column_encoding="BYTE_STREAM_SPLIT",
+        compression="lz4",
+        write_batch_size=_ROW_GROUP,
+    )
+    return listens.index.with_columns(start=pl.col("rows").cum_sum() - pl.col("rows"))
+
+
+def read(index: pl.DataFrame) -> Stretches:
+    """The listens of an index with a `path`, `start` and `rows` for each stretch, in its order."""
+    table = pa.concat_tables(_tables(index, _SCHEMA.names))
+    return Stretches(index, *(column.to_numpy() for column in table.columns))
+
+
+def _tables(index: pl.DataFrame, columns: list[str]) -> list[pa.Table]:
+    """A table for each stretch. Stretches that touch in a file are read together."""
+    is_apart = (pl.col("path") != pl.col("path").shift()) | (
+        pl.col("start") != (pl.col("start") + pl.col("rows")).shift()
+    )
+    spans = (
+        index.with_row_index("place")
+        .sort("path", "start")
+        .group_by(is_apart.fill_null(True).cum_sum().alias("span"))
+        .agg(pl.col("path").first(), "place", "start", "rows")
+    )
+    tables = {}
+    for _, path, places, starts, lengths in spans.iter_rows():
+        first, last = starts[0] // _ROW_GROUP, (starts[-1] + lengths[-1] - 1) // _ROW_GROUP
+        with pq.ParquetFile(path, memory_map=True) as file:
+            span = file.read_row_groups(range(first, last + 1), columns, use_threads=False)
+        for place, start, length in zip(places, starts, lengths, strict=True):
+            tables[place] = span.slice(start - first * _ROW_GROUP, length)
+    return [tables[place] for place in range(index.height)]
+
+
+def split(index: pl.DataFrame, limit: int) -> Iterator[pl.DataFrame]:
+    """Indexes of about `limit` rows at most, each with all the listens of a range of tracks."""
+    total = int(index["rows"].sum())
+    if total <= limit:
+        yield index
+        return
+
+    def tracks() -> Iterator[Array]:
+        for stretch in index.iter_slices(1):
+            yield _tables(stretch, ["track"])[0]["track"].to_numpy()
+
+    step = max(1, limit // 1000)
+    sample = np.sort(np.concatenate([each[::step].copy() for each in tracks()]))
+    pieces = -(-total // limit)
+    bounds = sample[np.arange(1, pieces) * sample.size // pieces]
+    cuts = np.array([[0, *each.searchsorted(bounds), each.size] for each in tracks()])
+    for start, stop in pairwise(cuts.T):
+        piece = index.with_columns(start=index["start"] + start, rows=stop - start)
+        if (stop > start).any():
+            yield piece.filter(pl.col("rows") > 0)

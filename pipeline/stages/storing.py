@@ -1,0 +1,135 @@
+"""Writes the rows that readers yield as parts of a draft."""
+
+import uuid
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from pipeline.ingest import fragments, names
+from pipeline.ingest.dictionaries import Listeners, Tracks
+from pipeline.ingest.frames import Kind
+from pipeline.store.draft import Draft
+from pipeline.store.engine import polars_schema
+from pipeline.store.schema import Table
+from pipeline.store.tables.listening import (
+    COUNTS,
+    DETAILS,
+    FORGOTTEN,
+    FRAGMENTS,
+    GIVEN_EMBEDDINGS,
+    LABELS,
+    LISTENS,
+    MENTIONS,
+    PLAYLIST_ENTRIES,
+    REJECTS,
+    TRACK_KEYS,
+)
+
+_TABLE_OF = {
+    "counts": COUNTS,
+    "playlists": PLAYLIST_ENTRIES,
+    "labels": LABELS,
+    "embeddings": GIVEN_EMBEDDINGS,
+}
+_NAMES = ("title", "artist", "album")
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """Rows of one source."""
+
+    source_id: str
+    precedence: int
+    rows: pl.DataFrame
+
+
+class Storer:
+    """Stores deliveries, from several threads at once."""
+
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._tracks = Tracks(draft.home)
+        self._listeners = Listeners(draft.home)
+        self._forgotten = draft.release.scan(FORGOTTEN).collect()["listener"].to_numpy()
+
+    def store(self, kind: Kind, deliveries: Sequence[Delivery]) -> Counter[str]:
+        """Stores rows that share their columns. Counts, by source, those of forgotten listeners."""
+        sources = pl.Enum(sorted({delivery.source_id for delivery in deliveries}))
+        rows = pl.concat(
+            delivery.rows.with_columns(source_id=pl.lit(delivery.source_id, sources))
+            for delivery in deliveries
+        )
+        key = uuid.uuid4().hex
+        forgotten: Counter[str] = Counter()
+        if kind == "listens":
+            listener = self._listeners.numbers(rows["user_id"])
+            if self._forgotten.size:
+                is_forgotten = np.isin(listener, self._forgotten)
+                forgotten.update(dict(rows["source_id"].filter(is_forgotten).value_counts().rows()))
+                rows, listener = rows.filter(~is_forgotten), listener[~is_forgotten]
+        if rows.is_empty():
+            return forgotten
+        track = self._tracks.numbers(rows)
+        rows = rows.with_columns(track=track)
+        precedences = {delivery.source_id: delivery.precedence for delivery in deliveries}
+        if kind == "tracks" or any(column.name in rows for column in DETAILS):
+            write_by_source(self._draft, MENTIONS, _mentions(kind, rows, precedences), key)
+        if kind == "listens":
+            write_listens(self._draft, fragments.arrange(rows, track, listener), key)
+        elif kind in _TABLE_OF:
+            write_by_source(self._draft, _TABLE_OF[kind], rows, key)
+        return forgotten
+
+    def finish(self) -> None:
+        """Adds the dictionary's new files to the draft, so that published views can name tracks."""
+        for path, rows in self._tracks.dictionary.files.items():
+            self._draft.put(TRACK_KEYS, path.stem, self._draft.part(path, rows))
+
+
+def write_by_source(draft: Draft, table: Table, rows: pl.DataFrame, key: str) -> None:
+    """Writes a part that records its sources, so that one of them can be withdrawn."""
+    days = rows["day"].unique() if "day" in rows else ()
+    draft.write(table, rows, key, days=days, inputs=rows["source_id"].unique())
+    if table is COUNTS:
+        draft.annotate(table, key, last_track=rows["track"].max())
+
+
+def write_listens(draft: Draft, listens: fragments.Stretches, key: str) -> None:
+    """Writes listens and their index under one key. No listens remove both."""
+    if listens.index.is_empty():
+        draft.put(LISTENS, key, None)
+        draft.put(FRAGMENTS, key, None)
+        return
+    path = draft.new_file(LISTENS)
+    write_by_source(draft, FRAGMENTS, fragments.write(listens, path), key)
+    draft.annotate(FRAGMENTS, key, last_track=int(listens.track.max()))
+    draft.put(LISTENS, key, draft.part(path, listens.track.size))
+
+
+def write_forgotten(draft: Draft, forgotten: Counter[str]) -> None:
+    """Accounts for the rows of forgotten listeners, without saying which rows they were."""
+    rows = pl.DataFrame({"source_id": list(forgotten.elements())}, schema={"source_id": pl.String})
+    rows = rows.with_columns(place=None, reason=pl.lit("forgotten listener"))
+    write_by_source(draft, REJECTS, rows, uuid.uuid4().hex)
+
+
+def _mentions(kind: Kind, rows: pl.DataFrame, precedences: dict[str, int]) -> pl.DataFrame:
+    given = [column.name for column in DETAILS if column.name in rows]
+    if kind != "tracks":
+        # A log repeats its names. Were two spellings to share a hash, the other would be shown.
+        rows = rows.filter(pl.struct("source_id", "track", *given).hash().is_first_distinct())
+    schema = polars_schema(MENTIONS)
+    return rows.select(
+        "source_id",
+        "track",
+        *(names.clean(pl.col(name)).alias(name) if name in _NAMES else name for name in given),
+        *(
+            pl.lit(None, schema[each.name]).alias(each.name)
+            for each in DETAILS
+            if each.name not in rows
+        ),
+        precedence=pl.col("source_id").replace_strict(precedences),
+    )

@@ -1,0 +1,46 @@
+-- One row a source: how far what was stored is from what its reader counted.
+with stored as (
+    select
+        source_id,
+        rows
+    from fragments
+    union all
+    select
+        source_id,
+        1 as rows
+    from counts
+    union all
+    select
+        source_id,
+        1 as rows
+    from playlist_entries
+    union all
+    select
+        source_id,
+        1 as rows
+    from labels
+    union all
+    select
+        source_id,
+        1 as rows
+    from given_embeddings
+    union all
+    select
+        source_id,
+        1 as rows
+    from mentions
+    where precedence > 0
+    union all
+    select
+        source_id,
+        1 as rows
+    from rejects
+)
+
+select
+    written.file,
+    written.rows - coalesce(sum(stored.rows), 0)::bigint as unaccounted_rows,
+    written.set_aside / greatest(written.rows, 1) as share_set_aside
+from written
+left join stored on written.source_id = stored.source_id
+group by written.source_id, written.file, written.rows, written.set_aside

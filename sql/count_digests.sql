@@ -1,0 +1,14 @@
+-- One row a source's counts for a day and region, with a digest that ignores order and splitting.
+select
+    counts.source_id,
+    loads.file,
+    loads.sequence,
+    counts.day,
+    counts.region,
+    sum(hash(counts.track)::hugeint * counts.plays)::varchar as plays_digest,
+    sum(hash(counts.track)::hugeint * counts.listeners)::varchar as listeners_digest
+from counts
+inner join loads on counts.source_id = loads.source_id
+where counts.day between $first and $last
+group by counts.source_id, loads.file, loads.sequence, counts.day, counts.region
+order by loads.sequence, counts.day, counts.region

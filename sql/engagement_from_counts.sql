@@ -1,0 +1,11 @@
+-- One row a track that a source counted in a region on a day.
+select
+    day,
+    region,
+    track,
+    sum(plays)::bigint as plays,
+    sum(listeners)::bigint as listeners
+from standing
+group by day, region, track
+having coalesce(sum(standing.plays), sum(standing.listeners)) > 0
+order by day, region, track

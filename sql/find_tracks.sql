@@ -1,0 +1,35 @@
+-- The tracks whose title and artist hold every word: whole titles first, then the most played.
+with found as (
+    select
+        track,
+        song_id,
+        title,
+        artist,
+        strip_accents(lower($name)) in (
+            strip_accents(lower(title)),
+            strip_accents(lower(title || ' ' || artist)),
+            strip_accents(lower(artist || ' ' || title)),
+            strip_accents(lower(artist || ' - ' || title)),
+            strip_accents(lower(title || ' - ' || artist))
+        ) is true as is_exact
+    from track_details
+    where
+        list_bool_and(
+            [
+                contains(strip_accents(lower(concat(title, ' ', artist))), strip_accents(word))
+                for word in $words
+            ]
+        )
+)
+
+select
+    track_keys.track_id,
+    found.song_id,
+    found.title,
+    found.artist,
+    found.is_exact
+from found
+inner join track_keys on found.track = track_keys.track
+left join track_totals on found.track = track_totals.track
+order by found.is_exact desc, track_totals.plays desc nulls last, track_keys.track_id asc
+limit 50

@@ -1,0 +1,98 @@
+import duckdb
+import polars as pl
+import pytest
+
+from pipeline.errors import AuditError, InputsChangedError
+from pipeline.quality.audit import audit
+from pipeline.stages.commit import commit
+from pipeline.store import catalog
+from pipeline.store.decisions import Decision, record, standing
+from pipeline.store.draft import Draft
+from pipeline.store.home import Home
+from pipeline.store.publish import publish
+from pipeline.store.release import Release
+from pipeline.store.tables.listening import FORGOTTEN
+
+
+def writing(*listeners, key="all"):
+    return lambda draft: draft.write(FORGOTTEN, pl.DataFrame({"listener": listeners}), key)
+
+
+def published(home):
+    return sorted(Release.current(home).scan(FORGOTTEN).collect()["listener"])
+
+
+def audited(home, step, name=None):
+    draft = Draft(home, name)
+    step(draft)
+    audit(draft)
+    return draft
+
+
+def test_a_draft_is_seen_by_nobody_else_until_it_is_published(home):
+    draft = audited(home, writing(1))
+    assert (draft.release.rows(FORGOTTEN), published(home)) == (1, [])
+    publish(draft)
+    assert published(home) == [1]
+
+
+def test_a_draft_cannot_skip_its_audit(home):
+    draft = audited(home, writing(1))
+    writing(2)(draft)
+    with pytest.raises(AuditError, match="without passing an audit"):
+        publish(draft)
+
+
+def test_another_process_carries_on_with_a_saved_draft(home):
+    audited(home, writing(1), name="run/1").save()
+    publish(Draft(home, "run/1"))
+    assert published(home) == [1]
+    assert Draft(home, "run/1").is_empty
+
+
+def test_drafts_of_different_parts_both_publish(home):
+    for draft in [audited(home, writing(1, key="a")), audited(home, writing(2, key="b"))]:
+        publish(draft)
+    assert published(home) == [1, 2]
+
+
+def test_a_draft_loses_to_a_change_in_what_it_relies_on(home):
+    draft = audited(home, writing(1, key="a"))
+    draft.rely_on(FORGOTTEN)
+    commit(Draft(home), writing(2, key="b"))
+    with pytest.raises(InputsChangedError):
+        publish(draft)
+
+
+def test_a_commit_that_lost_a_race_is_written_again_on_top_of_the_winner(home):
+    def increment(draft):
+        before = draft.release.read(FORGOTTEN, "all")["listener"].sum()
+        if not before:
+            commit(Draft(home), writing(10))
+        writing(before + 1)(draft)
+
+    commit(Draft(home), increment)
+    assert published(home) == [11]
+
+
+def test_the_newest_decision_stands_and_can_be_undone(home):
+    decisions = [("a", "pin"), ("a", "ban"), ("b", "pin"), ("b", None)]
+    release = commit(
+        Draft(home), lambda draft: record(draft, [Decision("curation", *each) for each in decisions])
+    )
+    assert standing(release, "curation")["subject", "value"].rows() == [("a", "ban")]
+
+
+def test_the_catalog_has_every_table_as_declared_in_a_home_with_an_awkward_name(tmp_path):
+    home = Home.open(tmp_path / "year=1" / "it's [my] *home")
+    commit(Draft(home), lambda draft: record(draft, [Decision("name", "x", "y")]))
+    with duckdb.connect(home.catalog_path, read_only=True) as connection:
+        assert connection.sql("select subject from decisions").fetchall() == [("x",)]
+        for table in catalog.PUBLISHED:
+            found = connection.execute(
+                "select column_name, lower(data_type), comment from duckdb_columns() "
+                "where table_name = ? and not internal order by column_index",
+                [table.name],
+            ).fetchall()
+            assert found == [(each.name, each.type, each.description) for each in table.columns]
+            assert not {"track", "song", "listener"} & {name for name, _, _ in found}
