@@ -132,8 +132,8 @@ def _aggregate(connection: duckdb.DuckDBPyConnection, plays: Plays) -> list[pa.T
 
 
 def _distinct(listeners: list[Array]) -> int:
-    """How many listeners there are in lists that each hold no repeats."""
-    return (listeners[0] if len(listeners) == 1 else np.unique(np.concatenate(listeners))).size
+    """How many different listeners the lists hold."""
+    return run_starts(np.sort(np.concatenate(listeners))).size
 
 
 def _totals(cells: pl.DataFrame, counts: pl.DataFrame, key: list[str]) -> pl.DataFrame:

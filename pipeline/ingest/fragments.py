@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline.ingest.packing import Array, run_starts, sort_rows
+from pipeline.ingest.packing import CHUNK, Array, pooled, run_starts, sort_rows
 
 DAY_SECONDS = 86_400
 _ROW_GROUP = 1 << 17
@@ -36,11 +37,14 @@ class Stretches:
 def arrange(rows: pl.DataFrame, track: Array, listener: Array) -> Stretches:
     """Sorts listens that have a `local_second`, `region`, `source_id` and `utc_offset`."""
     local = rows["local_second"]
-    midnight = int(local.min() or 0) // DAY_SECONDS * DAY_SECONDS  # type: ignore[arg-type]
-    elapsed = (local - midnight).cast(pl.UInt32).to_numpy()
-    day = elapsed // np.uint32(DAY_SECONDS)
-    second = (elapsed - day * np.uint32(DAY_SECONDS)).view(np.int32)
-    varying = {"day": (pl.Series(np.arange(day.max() + 1) + midnight // DAY_SECONDS), day)}
+    first, last = (cast(int, bound) // DAY_SECONDS for bound in (local.min(), local.max()))
+    day = pooled(rows.height, np.min_scalar_type(last - first))
+    second = pooled(rows.height, np.int32)
+    for start in range(0, rows.height, CHUNK):
+        elapsed = local.slice(start, CHUNK).to_numpy() - first * DAY_SECONDS
+        day[start : start + CHUNK] = days = elapsed // DAY_SECONDS
+        second[start : start + CHUNK] = elapsed - days * DAY_SECONDS
+    varying = {"day": (pl.Series(range(first, last + 1)), day)}
     varying |= {name: _numbered(rows[name]) for name in ("region", "source_id", "utc_offset")}
     keys = {name: codes for name, (values, codes) in varying.items() if len(values) > 1}
     *groups, track, listener, second = sort_rows([*keys.values(), track, listener, second])

@@ -1,16 +1,19 @@
 """Computes something once for each distinct id, however many rows and batches hold it."""
 
 from collections.abc import Callable
+from typing import cast
 
 import numpy as np
 import numpy.typing as npt
 import polars as pl
 
+from pipeline.ingest.packing import CHUNK, pooled
+
 Numbers = npt.NDArray[np.int32]
 UNKNOWN = -1
 
-# Rows handled at a time, so that the temporary arrays stay in the processor's cache.
-_CHUNK = 1 << 17
+# Integer ids below this index an array of at most 340 MB. Any others are hashed.
+_DIRECT_IDS = 1 << 26
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -18,10 +21,10 @@ class Memo:
     """Remembers a number for each id. Ids are text: 7 and "7" are one id, and "007" another."""
 
     def __init__(self) -> None:
-        self._integers = _IntegerTable()
+        self._integers: _DirectTable | _HashTable = _DirectTable()
         # Polars numbers text for as long as a series of the categories lives.
-        self._texts = pl.Series([""], dtype=pl.Categorical(pl.Categories.random()))
-        self._by_text = np.empty(0, np.int32)
+        self._categories = pl.Series([""], dtype=pl.Categorical(pl.Categories.random()))
+        self._texts = _DirectTable()
 
     def map(self, ids: pl.Series, compute: Callable[[pl.Series], Numbers]) -> Numbers:
         """Each id's number, asking `compute` for those of the distinct ids not seen before."""
@@ -37,27 +40,33 @@ class Memo:
     def get(self, ids: pl.Series) -> Numbers:
         integers = _as_integers(ids)
         if not integers.null_count():
-            return self._integers.get(integers)
-        codes = self._codes(ids)
-        numbers = self._by_text[codes]
+            return self._table_for(integers).get(integers)
+        numbers = self._texts.get(self._codes(ids))
         if integers.count():
-            numbers[integers.is_not_null().to_numpy()] = self._integers.get(integers.drop_nulls())
+            numbers[integers.is_not_null().to_numpy()] = self.get(integers.drop_nulls())
         return numbers
 
     def set(self, ids: pl.Series, numbers: Numbers) -> None:
         """Remembers the numbers of distinct ids."""
         integers = _as_integers(ids)
         is_text = integers.is_null()
-        self._integers.set(integers.drop_nulls(), numbers[~is_text.to_numpy()])
-        codes = self._codes(ids.filter(is_text))
-        self._by_text[codes] = numbers[is_text.to_numpy()]
+        self._table_for(integers).set(integers.drop_nulls(), numbers[~is_text.to_numpy()])
+        self._texts.set(self._codes(ids.filter(is_text)), numbers[is_text.to_numpy()])
 
-    def _codes(self, ids: pl.Series) -> npt.NDArray[np.uint32]:
-        codes = ids.cast(pl.String).cast(self._texts.dtype).to_physical().to_numpy()
-        if (size := int(codes.max(initial=0)) + 1) > self._by_text.size:
-            room = 2 * size - self._by_text.size
-            self._by_text = np.pad(self._by_text, (0, room), constant_values=UNKNOWN)
-        return codes
+    def _codes(self, ids: pl.Series) -> pl.Series:
+        return ids.cast(pl.String).cast(self._categories.dtype).to_physical()
+
+    def _table_for(self, integers: pl.Series) -> "_DirectTable | _HashTable":
+        table = self._integers
+        if isinstance(table, _DirectTable) and _largest(integers) >= _DIRECT_IDS:
+            self._integers = _HashTable()
+            self._integers.set(*table.items())
+        return self._integers
+
+
+def _largest(integers: pl.Series) -> int:
+    """The largest, counting a negative number as larger than any other."""
+    return cast(int, integers.cast(pl.Int64).reinterpret(signed=False).max() or 0)
 
 
 def _as_integers(ids: pl.Series) -> pl.Series:
@@ -68,7 +77,32 @@ def _as_integers(ids: pl.Series) -> pl.Series:
     return pl.select(pl.when(integers.cast(pl.String) == ids).then(integers)).to_series()
 
 
-class _IntegerTable:
+class _DirectTable:
+    """An array indexed by the id, for ids that are small."""
+
+    def __init__(self) -> None:
+        self._numbers = np.full(1, UNKNOWN, np.int32)
+
+    def get(self, ids: pl.Series) -> Numbers:
+        numbers = pooled(len(ids), np.int32)
+        for start in range(0, len(ids), CHUNK):
+            # The last place is never set, and stands for every id beyond it.
+            keys = ids.slice(start, CHUNK).to_numpy()
+            self._numbers.take(keys, out=numbers[start : start + CHUNK], mode="clip")
+        return numbers
+
+    def set(self, ids: pl.Series, numbers: Numbers) -> None:
+        if (size := _largest(ids) + 2) > self._numbers.size:
+            room = size + size // 4 - self._numbers.size
+            self._numbers = np.pad(self._numbers, (0, room), constant_values=UNKNOWN)
+        self._numbers[ids.to_numpy()] = numbers
+
+    def items(self) -> tuple[pl.Series, Numbers]:
+        ids = np.flatnonzero(self._numbers != UNKNOWN)
+        return pl.Series(ids), self._numbers[ids]
+
+
+class _HashTable:
     """A hash table with linear probing, whole arrays at a time.
 
     The libraries' joins build their table anew for each batch, which at 13 million tracks costs
@@ -82,10 +116,10 @@ class _IntegerTable:
         self._resize(1 << 10)
 
     def get(self, ids: pl.Series) -> Numbers:
-        numbers = np.empty(len(ids), np.int32)
-        for start in range(0, len(ids), _CHUNK):
-            keys = ids.slice(start, _CHUNK).to_numpy().view(np.uint64)
-            numbers[start : start + _CHUNK] = self._numbers.take(self._entries(keys))
+        numbers = pooled(len(ids), np.int32)
+        for start in range(0, len(ids), CHUNK):
+            keys = ids.slice(start, CHUNK).to_numpy().view(np.uint64)
+            numbers[start : start + CHUNK] = self._numbers.take(self._entries(keys))
         return numbers
 
     def set(self, ids: pl.Series, numbers: Numbers) -> None:
@@ -112,8 +146,8 @@ class _IntegerTable:
         return entries
 
     def _place(self, first: int) -> None:
-        for start in range(first, self._size + 1, _CHUNK):
-            entries = np.arange(start, min(start + _CHUNK, self._size + 1), dtype=np.int32)
+        for start in range(first, self._size + 1, CHUNK):
+            entries = np.arange(start, min(start + CHUNK, self._size + 1), dtype=np.int32)
             slots = self._first_slots(self._keys[entries])
             while entries.size:
                 is_free = self._slots[slots] == 0

@@ -1,16 +1,19 @@
 """Sorts rows of small integers by packing each row into one machine word."""
 
 from collections.abc import Sequence
+from functools import reduce
 from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
 import numpy.typing as npt
+import pyarrow as pa
 
 Array = npt.NDArray[Any]
 
 _WORD = 64
-_CHUNK = 1 << 16
+# Rows handled at a time, so that the temporary arrays stay in the processor's cache.
+CHUNK = 1 << 16
 
 
 def sort_rows(columns: Sequence[Array]) -> list[Array]:
@@ -54,28 +57,34 @@ def run_starts(*columns: Array) -> npt.NDArray[np.intp]:
     return np.flatnonzero(differs(*columns))
 
 
+def pooled(size: int, dtype: npt.DTypeLike) -> Array:
+    """An empty array in Arrow's pool, which reuses memory where NumPy would map fresh pages."""
+    return np.frombuffer(pa.allocate_buffer(size * np.dtype(dtype).itemsize), dtype)
+
+
 def _pack(fields: Sequence[tuple[Array, int, int]], first_bit: int) -> Array:
-    word = np.zeros(fields[0][0].size, np.uint64)
-    for start in range(0, word.size, _CHUNK):
-        rows = slice(start, start + _CHUNK)
+    word = pooled(fields[0][0].size, np.uint64)
+    for start in range(0, word.size, CHUNK):
+        bits = word[start : start + CHUNK]
+        bits.fill(0)
         for column, shift, width in fields:
             if -width < shift - first_bit < _WORD:
-                word[rows] |= _shifted(column[rows].astype(np.uint64), shift - first_bit)
+                bits |= _shifted(column[start : start + CHUNK], shift - first_bit)
     return word
 
 
-def _unpack(words: Sequence[Array], shift: int, width: int, dtype: np.dtype[Any]) -> Array:
-    column = np.zeros(words[0].size, dtype)
-    for index, word in enumerate(words):
-        if -width < shift - index * _WORD < _WORD:
-            for start in range(0, word.size, _CHUNK):
-                rows = slice(start, start + _CHUNK)
-                bits = _shifted(word[rows].astype(np.uint64), index * _WORD - shift)
-                bits &= np.uint64((1 << width) - 1)
-                column[rows] |= bits.astype(dtype)
+def _unpack(words: Sequence[Array], shift: int, width: int, dtype: npt.DTypeLike) -> Array:
+    column = pooled(words[0].size, dtype)
+    moves = [(word, index * _WORD - shift) for index, word in enumerate(words)]
+    for start in range(0, column.size, CHUNK):
+        rows = slice(start, start + CHUNK)
+        pieces = (_shifted(word[rows], left) for word, left in moves if -_WORD < left < width)
+        bits = reduce(np.bitwise_or, pieces)
+        bits &= np.uint64((1 << width) - 1)
+        column[rows] = bits
     return column
 
 
 def _shifted(values: Array, left: int) -> Array:
     shift = np.left_shift if left >= 0 else np.right_shift
-    return shift(values, np.uint64(abs(left)), out=values)
+    return shift(values, np.uint64(abs(left)), dtype=np.uint64, casting="unsafe")

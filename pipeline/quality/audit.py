@@ -67,7 +67,7 @@ def _measure(
     sql = resources.sql(f"audits/{table.name}") if has_measures else "select * from written"
     with release.connect(sql) as connection:
         written = release.narrowed(table, parts).definition(table.name)
-        connection.execute(f"create view written as {written}")
+        connection.execute(f"create temp view written as {written}")
         declared = connection.sql(_declared_sql(table)).pl()
         return declared, connection.sql(sql).pl() if suites.exists(table.name) else None
 

@@ -55,7 +55,7 @@ def notes(release: Release) -> list[str]:
 
 def answer(home: Home, query: str, limit: int | None) -> tuple[list[str], list[tuple[Any, ...]]]:
     """The columns and rows of a query over the published tables, which it cannot change."""
-    with engine.connect(home) as connection:
+    with engine.private(home.path) as connection:
         catalog.define(connection, Release.published(home), is_file=False)
         try:
             result = connection.execute(query)

@@ -59,7 +59,7 @@ def define(connection: duckdb.DuckDBPyConnection, release: Release, *, is_file: 
 
 def build(release: Release, path: Path) -> None:
     """Writes the release's catalog to a new file."""
-    with engine.connect(release.home) as connection:
+    with engine.private(release.home.path) as connection:
         connection.execute(
             f"attach {engine.literal(str(path))} as almanac "
             f"(type duckdb, storage_version '{STORAGE_VERSION}'); use almanac; begin"

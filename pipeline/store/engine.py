@@ -1,7 +1,9 @@
 """In-memory DuckDB, and the types it shares with Polars."""
 
+import os
 import uuid
-from functools import cache
+from functools import cache, lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import duckdb
@@ -17,14 +19,25 @@ MEMORY_LIMIT = "2GB"
 
 
 def connect(home: Home) -> duckdb.DuckDBPyConnection:
-    """A private database that downloads nothing and spills into the home."""
+    """A connection with its own temporary objects, on the database that this process shares."""
+    return _shared(home.path, os.getpid()).cursor()
+
+
+def private(home: Path) -> duckdb.DuckDBPyConnection:
+    """A new database that downloads nothing and spills into the home."""
     return duckdb.connect(
         config={
             "autoinstall_known_extensions": False,
             "memory_limit": MEMORY_LIMIT,
-            "temp_directory": str(home.path / f".{uuid.uuid4().hex}.tmp"),
+            "temp_directory": str(home / f".{uuid.uuid4().hex}.tmp"),
         }
     )
+
+
+@lru_cache(maxsize=1)
+def _shared(home: Path, _process: int) -> duckdb.DuckDBPyConnection:
+    """Starting a database takes far longer than a small query."""
+    return private(home)
 
 
 def literal(text: str) -> str:

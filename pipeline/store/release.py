@@ -115,7 +115,7 @@ class Release:
         for name, frame in (frames or {}).items():
             connection.register(name, frame)
         for name in _named_in(sql) - set(frames or ()):
-            connection.execute(f"create view {name} as {self.definition(name)}")
+            connection.execute(f"create temp view {name} as {self.definition(name)}")
         return connection
 
     def definition(self, name: str) -> str:
