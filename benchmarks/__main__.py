@@ -1,0 +1,74 @@
+"""`python -m benchmarks`: prints a Markdown table of the chosen cases."""
+
+import platform
+from collections.abc import Callable
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+
+import click
+import psutil
+
+from benchmarks import commands, history, races
+from benchmarks.bench import GB, HEADER, Bench
+from benchmarks.inputs import SIZES, Inputs
+from benchmarks.shapes import SHAPES
+
+CASES: dict[str, Callable[[Bench], None]] = {
+    "ingest": races.ingest,
+    **{shape: partial(races.ingest, shape=shape) for shape in SHAPES if shape != "integers"},
+    "whole-job": races.whole_job,
+    "history": history.history,
+    "model": history.model,
+    "quick": history.quick,
+    "queries": history.queries,
+    "real": commands.real,
+    "demo": commands.demo,
+}
+
+
+def _case_list() -> str:
+    lines = (
+        f"{name:<10} {f'Ingest: {SHAPES[name].description}.' if name in SHAPES else case.__doc__}"
+        for name, case in CASES.items()
+    )
+    return "\b\n" + "\n".join(lines)
+
+
+@click.command(epilog=_case_list(), context_settings={"show_default": True})
+@click.argument("cases", nargs=-1, type=click.Choice(list(CASES)), metavar="[CASE]...")
+@click.option(
+    "--size",
+    type=click.Choice(list(SIZES)),
+    default="medium",
+    help="A thousandth, hundredth, tenth or all of the paper's 11.3M listens a day.",
+)
+@click.option("--repeats", type=click.IntRange(1), default=3)
+@click.option("--peers", default=",".join(races.PEERS), help="Separated by commas; may be empty.")
+@click.option("--real", multiple=True, metavar="FILE[=REGION]", help="A file for the case `real`.")
+@click.option(
+    "--work",
+    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
+    default=Path("bench-data"),
+    help="Where generated inputs and homes are kept between runs.",
+)
+def main(
+    cases: tuple[str, ...], size: str, repeats: int, peers: str, real: tuple[str, ...], work: Path
+) -> None:
+    """Time the CASES, by default all, on simulated listens."""
+    chosen = tuple(filter(None, peers.split(",")))
+    if unknown := set(chosen) - set(races.PEERS):
+        raise click.BadParameter(f"{', '.join(unknown)} is no peer.", param_hint="--peers")
+    bench = Bench(Inputs(work, size), repeats, chosen, real)
+    libraries = ("duckdb", "polars", "numpy", *["pyspark"] * ("spark" in chosen))
+    print(
+        f"Size `{size}`, median of {repeats}. {psutil.cpu_count()} {platform.machine()} cores, "
+        f"{psutil.virtual_memory().total / GB:.0f} GB; Python {platform.python_version()}, "
+        + ", ".join(f"{name} {version(name)}" for name in libraries)
+        + f".\n\n{HEADER}"
+    )
+    for name in cases or CASES:
+        CASES[name](bench)
+
+
+main()

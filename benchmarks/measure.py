@@ -1,0 +1,71 @@
+"""Measures one whole process, with its children.
+
+A child's peak memory starts at its parent's, so the parent is this small module run on its own.
+"""
+
+import json
+import resource
+import statistics
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+ROOT = Path(__file__).parent.parent
+SAMPLE_SECONDS = 0.25
+
+
+@dataclass(frozen=True)
+class Usage:
+    seconds: float
+    cpu_seconds: float
+    peak_bytes: int
+
+
+def measure(*command: object) -> Usage:
+    """Runs the command, which must succeed."""
+    words = [sys.executable, "-m", "benchmarks.measure", *map(str, command)]
+    done = subprocess.run(words, cwd=ROOT, capture_output=True, text=True)
+    if done.returncode:
+        raise SystemExit(f"{' '.join(words[3:])} failed:\n{done.stderr[-4000:]}")
+    return Usage(**json.loads(done.stdout))
+
+
+def almanac(home: Path, *arguments: object) -> Usage:
+    return measure(Path(sys.executable).with_name("almanac"), "--home", home, *arguments)
+
+
+def median(usages: list[Usage]) -> float:
+    return statistics.median(usage.seconds for usage in usages)
+
+
+def _main(command: list[str]) -> None:
+    samples = [(0.0, 0)]
+
+    def sample() -> None:
+        """The system's own account leaves out a child that nobody waits for, such as a JVM."""
+        while True:
+            time.sleep(SAMPLE_SECONDS)
+            with suppress(psutil.Error):
+                family = psutil.Process().children(recursive=True)
+                cpu = sum(sum(process.cpu_times()[:2]) for process in family)
+                samples.append((cpu, sum(process.memory_info().rss for process in family)))
+
+    threading.Thread(target=sample, daemon=True).start()
+    start = time.perf_counter()
+    code = subprocess.call(command, stdout=subprocess.DEVNULL)
+    seconds = time.perf_counter() - start
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    peak = used.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    cpu, peak = map(max, zip((used.ru_utime + used.ru_stime, peak), *samples, strict=True))
+    print(json.dumps({"seconds": seconds, "cpu_seconds": cpu, "peak_bytes": peak}))
+    sys.exit(code)
+
+
+if __name__ == "__main__":
+    _main(sys.argv[1:])

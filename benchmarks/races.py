@@ -1,0 +1,107 @@
+"""Almanac and its peers on the same input, in turns, with their results compared."""
+
+import sys
+from pathlib import Path
+
+import duckdb
+import numpy as np
+
+from benchmarks.bench import OPTIONS, Bench, memory_verdict, row, verdict
+from benchmarks.measure import Usage, almanac, measure, median
+from benchmarks.peers.job import OCCASIONS
+from benchmarks.shapes import SHAPES, Shape
+from pipeline.store.home import Home
+from pipeline.store.release import Release
+from pipeline.store.tables.listening import LISTENS
+
+PEERS = {"duckdb": "DuckDB", "polars": "Polars", "spark": "Spark"}
+COMPARED_RANKS = 100
+BYTES_A_LISTEN = 8
+
+
+def ingest(bench: Bench, shape: str = "integers") -> None:
+    """`almanac ingest` of Parquet files with integer ids, against the peers."""
+    target = 2 if shape == "integers" else 1
+    _race(bench, shape, f"Ingest: {SHAPES[shape].description}", target, titles=None)
+
+
+def whole_job(bench: Bench) -> None:
+    """`almanac run --model gaussian` with a table of titles, against the peers."""
+    titles = bench.inputs.tracks_without_versions()
+    _race(bench, "integers", "Whole job: the paper's model, with titles", 2, titles)
+
+
+def storage_verdict(home: Path) -> str:
+    parts = Release.current(Home.open(home)).parts(LISTENS).values()
+    size = sum((home / part.file).stat().st_size for part in parts)
+    each = size / sum(part.rows for part in parts)
+    target = verdict(f"at most {BYTES_A_LISTEN}", each <= BYTES_A_LISTEN)
+    return f"{each:.1f} bytes a stored listen, {target}"
+
+
+def _race(bench: Bench, name: str, work: str, target: float, titles: Path | None) -> None:
+    shape, log = SHAPES[name], bench.inputs.log(name)
+    extra = [titles] if titles else []
+    command = ["run", "--model", "gaussian"] if titles else ["ingest"]
+    options = () if shape.has_regions else OPTIONS
+    ours: list[Usage] = []
+    theirs: dict[str, list[Usage]] = {peer: [] for peer in bench.peers}
+    outputs = {}
+    for _ in range(bench.repeats):
+        home = bench.fresh("almanac")
+        ours.append(almanac(home, *command, log, *extra, *options))
+        for peer in bench.peers:
+            outputs[peer], module = bench.fresh(peer), f"benchmarks.peers.{peer}_peer"
+            theirs[peer].append(
+                measure(sys.executable, "-m", module, name, log, outputs[peer], *extra)
+            )
+
+    release = Release.current(Home.open(home))
+    listens, checksum = _our_counts(release, shape)
+    for output in outputs.values():
+        if _their_counts(output, shape) != (listens, checksum):
+            raise SystemExit(f"Engagement differs: compare {home} with {output}.")
+        if titles:
+            _check_rankings(release, output)
+
+    results = [f"{listens / median(ours) / 1e6:.1f}M listens/s"]
+    if theirs:
+        ratio = min(map(median, theirs.values())) / median(ours)
+        results.append(f"{ratio:.2f}× the fastest peer, {verdict(f'{target}×', ratio >= target)}")
+    results.append(memory_verdict(ours))
+    if name == "integers" and not titles:
+        results.append(storage_verdict(home))
+    row(f"{work} ({listens / 1e6:,.1f}M listens)", ours, "; ".join(results))
+    for peer, usages in theirs.items():
+        speed = f"{listens / median(usages) / 1e6:.1f}M listens/s; same results"
+        row("", usages, speed, by=PEERS[peer])
+
+
+def _checksum(shape: Shape, rows: str) -> str:
+    """The listens, and a sum of a hash of every row."""
+    keys = ", ".join(f"{key}::varchar" for key in ["region"] * shape.has_regions + [*shape.track])
+    return f"""
+        select sum(plays), sum(hash(concat_ws('|', day, {keys}, plays, listeners))) from {rows}"""
+
+
+def _our_counts(release: Release, shape: Shape) -> tuple[int, ...]:
+    rows = "engagement join tracks using (track_id)" if "title" in shape.track else "engagement"
+    return tuple(release.records(_checksum(shape, rows))[0].values())
+
+
+def _their_counts(output: Path, shape: Shape) -> tuple[int, ...]:
+    with duckdb.connect() as connection:
+        return connection.sql(_checksum(shape, f"'{output}/engagement/*.parquet'")).fetchall()[0]
+
+
+def _check_rankings(release: Release, output: Path) -> None:
+    for occasion, day in OCCASIONS.items():
+        ours = release.query(
+            "select track_id::bigint from rankings "
+            "where occasion = $occasion and year = $year and rank <= $ranks",
+            occasion=occasion,
+            year=day.year,
+            ranks=COMPARED_RANKS,
+        )
+        if set(ours.to_series()) != set(np.load(output / f"{occasion}.npy")[:COMPARED_RANKS]):
+            raise SystemExit(f"The top of {occasion} differs: see {release.home.path}, {output}.")
