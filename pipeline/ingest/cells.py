@@ -8,6 +8,11 @@ _GROUPED = r"^[1-9][0-9]{0,2}(?:(?:,[0-9]{2})*(?:,[0-9]{3})+|(?:\.[0-9]{3})+|(?:
 _LARGEST = 2**53
 
 
+def keep(values: pl.Series, is_valid: pl.Series) -> pl.Series:
+    """The values, with null in place of those that are not valid."""
+    return values.set(~is_valid.fill_null(False), None)
+
+
 def to_text(cells: pl.Series) -> pl.Series:
     """Text without padding, and null where it is blank."""
     if cells.dtype.is_float():
@@ -16,8 +21,7 @@ def to_text(cells: pl.Series) -> pl.Series:
         cells = cells.list.join(", ")
     text = cells.cast(pl.String)
     text = text.str.strip_chars(" \t\r\n\0\u00a0\u3000")
-    is_blank = text == ""
-    return text.set(is_blank, None) if is_blank.any() else text
+    return keep(text, text != "") if (text == "").any() else text
 
 
 def to_ids(cells: pl.Series) -> pl.Series:
@@ -46,7 +50,7 @@ def without_missing(cells: pl.Series) -> pl.Series:
     if numbers.null_count() == cells.null_count():
         return numbers
     text = to_text(cells)
-    return text.set(text.str.to_lowercase().is_in(_MISSING).fill_null(False), None)
+    return keep(text, ~text.str.to_lowercase().is_in(_MISSING))
 
 
 def to_numbers(cells: pl.Series, is_count: bool = False) -> pl.Series:
@@ -64,7 +68,7 @@ def to_numbers(cells: pl.Series, is_count: bool = False) -> pl.Series:
         ungrouped = ungrouped.str.replace_all(r",([0-9]{5})", "${1}")
         cells = ungrouped.zip_with(is_grouped, text).str.replace(",", ".", literal=True)
     numbers = cells.cast(pl.Float64, strict=False)
-    return numbers.set(~(numbers.abs() < _LARGEST).fill_null(True), None)
+    return keep(numbers, numbers.abs() < _LARGEST)
 
 
 def to_integers(cells: pl.Series, is_count: bool = False) -> pl.Series:
@@ -73,12 +77,18 @@ def to_integers(cells: pl.Series, is_count: bool = False) -> pl.Series:
         numbers = to_numbers(cells, is_count)
         cells = numbers.round()
         if is_count:
-            cells = cells.set((cells != numbers).fill_null(False), None)
+            cells = keep(cells, cells == numbers)
     integers = cells.cast(pl.Int64, strict=False)
     lowest = 0 if is_count else -_LARGEST
     if lowest <= (integers.min() or 0) and (integers.max() or 0) < _LARGEST:  # type: ignore[operator]
         return integers
-    return integers.set(~integers.is_between(lowest, _LARGEST - 1).fill_null(True), None)
+    return keep(integers, integers.is_between(lowest, _LARGEST - 1))
+
+
+def to_spotify_uris(cells: pl.Series) -> pl.Series:
+    """Track URIs, from URIs, links or bare ids."""
+    ids = cells.str.extract(r"(?:spotify:track:|open\.spotify\.com/(?:[\w-]+/)?track/)(\w+)")
+    return "spotify:track:" + ids.fill_null(cells.str.extract("^([0-9A-Za-z]{22})$"))
 
 
 def to_vectors(cells: pl.Series) -> pl.Series:

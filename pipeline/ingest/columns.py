@@ -1,8 +1,5 @@
-"""What a table's columns are called, and what kind of table they make."""
+"""What a table's columns are called, and which of them each kind of table has."""
 
-from collections.abc import Sequence, Set
-
-from pipeline.errors import InputError
 from pipeline.ingest.frames import Kind
 from pipeline.ingest.readers.table import key
 from pipeline.settings.inputs import Inputs
@@ -49,9 +46,9 @@ _KEYS: Roles = {
     role: tuple(key(name) for name in (role, *others.split(",")) if name)
     for role, others in _OTHER_NAMES.items()
 }
-# A table of tracks with one of these columns holds labels, one attribute a column.
+# A table of labels may have a column for each attribute. Their roles start like this.
+ATTRIBUTE = "attribute:"
 CLASS_ATTRIBUTES = frozenset({"genre", "mood", "occasion"})
-_ATTRIBUTES = CLASS_ATTRIBUTES | {"energy", "valence", "vocalness"}
 
 _KINDS: dict[Kind, tuple[str, ...]] = {
     "embeddings": ("vector", "segment"),
@@ -78,50 +75,4 @@ def known_roles(options: Inputs) -> Roles:
 
 def roles_of(kind: Kind, roles: Roles) -> Roles:
     """The roles that matter to a kind of table."""
-    return {role: roles[role] for role in (*TRACK, *_KINDS[kind]) if role in roles}
-
-
-def has_attributes(keys: Set[str], found: Set[str]) -> bool:
-    """Whether a table of tracks is there for its labels, and is no catalogue."""
-    return bool(keys & _ATTRIBUTES) and not found & (set(DETAILS) - {"path", "spotify_uri"})
-
-
-def find_kind(found: Set[str], has_day: bool, names: Sequence[str]) -> Kind:
-    """The kind that the roles make. `has_day` says whether the file's name gives a day."""
-    is_counted = bool(found & {"plays", "listeners"})
-    is_timed = bool(found & {"played_at", "ended_at"}) or {"day", "time"} <= found
-    if not found & {"track_id", "title", "path", "spotify_uri"}:
-        raise _lacking("the track", "title", names)
-    if "vector" in found:
-        return "embeddings"
-    if {"attribute", "value"} <= found:
-        return "labels"
-    if is_timed and ("user_id" in found or not is_counted):
-        return "listens"
-    if is_counted and (has_day or found & {"day", "played_at"}):
-        return "counts"
-    if "playlist" in found:
-        return "playlists"
-    if is_counted:
-        raise _lacking("the day of its counts", "day", names)
-    if {"day", "position"} <= found:
-        raise _lacking("plays or listeners, which a chart needs", "plays", names)
-    if found & {"day", "time"}:
-        return "listens"
-    if found & {"user_id", "ms_played"}:
-        raise _lacking("the time of a listen", "played_at", names)
-    if found & {"attribute", "value"}:
-        missing = "value" if "attribute" in found else "attribute"
-        raise _lacking(f"a label's {missing}", missing, names)
-    return "tracks"
-
-
-def _lacking(what: str, role: str, names: Sequence[str]) -> InputError:
-    # A first row that is no header holds somebody's data, which does not belong in a log.
-    is_header = any(key(name) in keys for name in names for keys in _KEYS.values())
-    shown = ", ".join(repr(name[:30]) for name in names[:12])
-    return InputError(
-        f"no column gives {what}"
-        + (f"; its columns are {shown}. " if is_header else ", or it is no table with a header. ")
-        + f"Name the column with --column {role}=NAME."
-    )
+    return {role: roles[role] for role in (*TRACK, *_KINDS[kind])}

@@ -82,6 +82,12 @@ def files_in(location: Path) -> Iterator[Path]:
     yield from sorted(files)
 
 
+def listed_audio(listing: InputFile) -> list[Path]:
+    """The audio files that `find_inputs` gathered into one."""
+    entries = json.loads(listing.path.read_bytes().removeprefix(AUDIO_LISTING))
+    return [Path(path) for path, _, _ in entries]
+
+
 def _walk(path: Path, ancestors: tuple[Path, ...] = ()) -> Iterator[Path]:
     if path.is_file():
         yield path

@@ -1,17 +1,13 @@
 """Makes valid rows of each kind from raw cells."""
 
-import os
-from collections.abc import Iterable
-from dataclasses import dataclass
 from datetime import date
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 import polars as pl
 
-from pipeline.errors import InputError
-from pipeline.ingest import cells
+from pipeline.ingest import cells, tracks
 from pipeline.ingest.clocks import set_clocks, set_region
-from pipeline.ingest.columns import CLASS_ATTRIBUTES, TRACK
+from pipeline.ingest.columns import ATTRIBUTE, CLASS_ATTRIBUTES, TRACK
 from pipeline.ingest.duplicates import LISTEN_SECONDS
 from pipeline.ingest.frames import Batch
 from pipeline.ingest.layouts import Layout
@@ -21,148 +17,106 @@ from pipeline.ingest.sieve import NO_PLAYS, SKIP, UNNAMED, Sieve
 from pipeline.ingest.times import TimeReader, drop_implausible
 from pipeline.settings.inputs import Inputs
 
-# The roles of a table that has a column for each attribute start with this.
-ATTRIBUTE = "attribute:"
+_IDS = ("track_id", "user_id")
+_TEXTS = (
+    "title", "artist", "album", "path", "isrc", "mbid", "spotify_uri", "playlist", "attribute",
+    "rater",
+)  # fmt: skip
+_TOTALS = frozenset({"total", "totals", "sum", "grand total"})
 
 
-@dataclass
 class Interpreter:
-    """Turns one file's chunks into batches."""
+    """Turns one file's chunks into batches. `folder` and `day` come from the file's name."""
 
-    layout: Layout
-    options: Inputs
-    folder: Path  # What the file's relative paths start from.
-    day: date | None
-    times: TimeReader
-    rows_before: int = 0
-    dimensions: int | None = None
+    def __init__(self, layout: Layout, options: Inputs, folder: Path, day: date | None) -> None:
+        self.layout, self.options, self.folder, self.day = layout, options, folder, day
+        self._times = TimeReader(options.date_order)
+        self._release_dates = TimeReader(options.date_order)
+        self._entries = 0
+        self._dimensions: int | None = None
+
+    @property
+    def is_minute_precise(self) -> bool:
+        """Whether the listens so far give no seconds."""
+        is_coarse = self.layout.is_minute_precise or self._times.is_minute_precise
+        return self.layout.kind == "listens" and is_coarse
 
     def batch(self, chunk: Chunk) -> Batch:
         rows = Sieve(chunk, self.layout.roles)
+        rows.ensure(*(role for role in self.layout.roles if role in self.layout.present))
         for role in rows.roles:
-            if role in ("track_id", "user_id"):
+            if role in _IDS:
                 rows[role] = cells.to_ids(rows[role])
-            elif role in ("title", "artist", "album", "path", "isrc", "mbid", "spotify_uri"):
+            elif role in _TEXTS:
                 rows[role] = cells.to_text(rows[role])
         _drop_blank_lines(rows)
+        _drop_totals(rows)
         if self.layout.prepare:
             self.layout.prepare(rows)
-        self._name_tracks(rows)
-        return {
-            "listens": self._listens,
-            "counts": self._counts,
-            "tracks": self._tracks,
-            "playlists": self._playlists,
-            "labels": self._labels,
-            "embeddings": self._embeddings,
-        }[self.layout.kind](rows)
-
-    def _name_tracks(self, rows: Sieve) -> None:
-        if "spotify_uri" in rows:
-            is_id = self.layout.roles["spotify_uri"][0] == "spotifyid"
-            rows["spotify_uri"] = _spotify_uris(rows["spotify_uri"], is_id)
-        if "duration_ms" in rows:
-            lengths = cells.to_integers(cells.without_missing(rows["duration_ms"]))
-            rows["duration_ms"] = lengths.set((lengths <= 0).fill_null(False), None)
-        if "released" in rows:
-            rows["released"] = _release_dates(rows["released"], self.options)
         if self.layout.is_export:
-            rows["title"] = rows["title"]
             rows.require("title", UNNAMED)
-        if "track_id" in rows and not rows["track_id"].has_nulls():
-            return
-        rows["title"] = rows["title"]
-        if rows["title"].has_nulls():
-            self._name_by_links(rows)
-            rows.drop(rows["track_id"].is_null() & rows["title"].is_null(), "no track is named")
-
-    def _name_by_links(self, rows: Sieve) -> None:
-        """Names a row that has neither id nor title by its Spotify URI, else by its audio file."""
-        is_unnamed = rows["track_id"].is_null() & rows["title"].is_null()
-        if (is_unnamed & rows["spotify_uri"].is_not_null()).any():
-            rows["track_id"] = rows["spotify_uri"].zip_with(is_unnamed, rows["track_id"].cast(str))
-        is_file = rows["track_id"].is_null() & rows["title"].is_null() & rows["path"].is_not_null()
-        if is_file.any():
-            from pipeline.ingest.readers.audio import name_of
-
-            written = rows["path"].filter(is_file)
-            paths = {path: os.path.normpath(self.folder / path) for path in written.unique()}
-            names = {path: name_of(Path(PureWindowsPath(paths[path]).as_posix())) for path in paths}
-            for index, role in enumerate(("title", "artist")):
-                found = [names[path][index] for path in written]
-                rows[role] = rows[role].scatter(is_file.arg_true(), pl.Series(found, dtype=str))
-            rows["path"] = rows["path"].replace(paths)
+        tracks.set_details(rows, self._release_dates)
+        tracks.require_names(rows, self.folder)
+        match self.layout.kind:
+            case "listens":
+                return self._listens(rows)
+            case "counts":
+                return self._counts(rows)
+            case "playlists":
+                return self._playlists(rows)
+            case "labels":
+                return _labels(rows) if "attribute" in rows else _wide_labels(rows)
+            case "embeddings":
+                return self._embeddings(rows)
+            case "tracks":
+                return rows.batch(TRACK)
 
     def _listens(self, rows: Sieve) -> Batch:
         if "ms_played" in rows:
             _read_integers(rows, "ms_played")
             rows.drop(rows["ms_played"] < LISTEN_SECONDS * 1000, SKIP)
-        if "user_id" in self.layout.roles:
-            rows["user_id"] = rows["user_id"]
+        if "user_id" in rows:
             rows.require("user_id", "no user_id")
         else:
             rows.fill("user_id", self.options.listener, pl.String)
-        set_clocks(rows, self.layout, self.options, self.times)
+        set_clocks(rows, self.layout, self.options, self._times)
         return rows.batch([*TRACK, "user_id", "region", "local_second", "utc_offset"])
 
     def _counts(self, rows: Sieve) -> Batch:
-        if self.layout.roles.keys() & {"day", "played_at"}:
-            rows["day"] = (
-                self.times.read(rows["day" if "day" in rows else "played_at"]).clock // DAY
-            )
+        if dated := next((role for role in ("day", "played_at") if role in rows), None):
+            rows["day"] = self._times.read(rows[dated]).clock // DAY
             rows.require("day", "no day, or one that cannot be read")
             drop_implausible(rows, "day", DAY)
             rows["day"] = rows["day"].cast(pl.Date)
         else:
-            _drop_totals(rows)
             rows.fill("day", self.day, pl.Date)
         set_region(rows, self.options.region)
         for role in ("plays", "listeners", "position"):
             _read_integers(rows, role, is_count=True)
-        signal = (
-            rows["plays"].fill_null(rows["listeners"])
-            if "listeners" in self.layout.roles
-            else rows["plays"]
-        )
-        rows["signal"] = signal
-        rows.require("signal", "no count")
-        rows.drop(rows.take("signal") == 0, NO_PLAYS)
+        rows["count"] = rows["plays"].fill_null(rows["listeners"])
+        rows.require("count", "no count")
+        rows.drop(rows.take("count") == 0, NO_PLAYS)
         if rows["listeners"].count():
             rows.drop(rows["listeners"] > rows["plays"], "more listeners than plays")
-            rows["listeners"] = rows["listeners"].replace(0, None)
+            rows["listeners"] = cells.keep(rows["listeners"], rows["listeners"] > 0)
         return rows.batch([*TRACK, "day", "region", "plays", "listeners", "position"])
 
-    def _tracks(self, rows: Sieve) -> Batch:
-        return rows.batch(TRACK)
-
     def _playlists(self, rows: Sieve) -> Batch:
-        rows["playlist"] = cells.to_text(rows["playlist"])
         rows.require("playlist", "no playlist")
         _read_integers(rows, "position", is_count=True)
-        order = pl.int_range(1, rows.height + 1, eager=True) + self.rows_before
-        self.rows_before += rows.height
-        rows["position"] = rows["position"].fill_null(order)
+        in_file = pl.int_range(1, rows.height + 1, eager=True) + self._entries
+        self._entries += rows.height
+        rows["position"] = rows["position"].fill_null(in_file)
         return rows.batch([*TRACK, "playlist", "position"])
-
-    def _labels(self, rows: Sieve) -> Batch:
-        rows["rater"] = cells.to_text(rows["rater"])
-        if "attribute" not in self.layout.roles:
-            return _wide_labels(rows)
-        rows["attribute"] = cells.to_text(rows["attribute"])
-        rows["value"] = _label_values(rows["value"])
-        rows.require("attribute", "no attribute")
-        rows.require("value", "no value")
-        return rows.batch([*TRACK, "attribute", "value", "rater"])
 
     def _embeddings(self, rows: Sieve) -> Batch:
         rows["vector"] = cells.to_vectors(rows["vector"])
         rows.require("vector", "no vector of finite numbers")
         _read_integers(rows, "segment", is_count=True)
-        rows.convert("segment", rows["segment"].cast(pl.Int32, strict=False), "no such segment")
         if rows.height:
             lengths = rows["vector"].list.len()
-            self.dimensions = self.dimensions or lengths.mode().sort()[-1]
-            rows.drop(lengths != self.dimensions, "a vector of another length than the rest")
+            self._dimensions = self._dimensions or lengths.mode().sort()[-1]
+            rows.drop(lengths != self._dimensions, "a vector of another length than the rest")
         return rows.batch([*TRACK, "vector", "segment"])
 
 
@@ -179,10 +133,11 @@ def _blanked(column: pl.Series) -> pl.Series:
 
 
 def _drop_totals(rows: Sieve) -> None:
-    """With no date to give it away, a spreadsheet's sum would pass for the day's biggest hit."""
-    if rows.height and not rows["artist"][-1]:
-        last = {str(rows[role][-1]).lower() for role in ("track_id", "title")}
-        if last & {"total", "totals", "sum", "grand total"}:
+    """A spreadsheet's last row of sums would pass for the day's biggest hit."""
+    if rows.height > 1 and "plays" in rows:
+        last = (rows[role][-1] for role in rows.roles if role in (*_IDS, *_TEXTS))
+        texts = [str(text).lower() for text in last if text is not None]
+        if len(texts) == 1 and texts[0] in _TOTALS:
             rows.drop(rows.places == rows.places[-1], "a row of totals")
 
 
@@ -193,50 +148,36 @@ def _read_integers(rows: Sieve, role: str, is_count: bool = False) -> None:
     rows[role] = cells.without_missing(rows[role])
     what = "a whole number from 0" if is_count else "a number"
     rows.convert(role, cells.to_integers(rows[role], is_count), f"{role} is not {what}")
+    if role in ("position", "segment"):
+        rows.convert(role, rows[role].cast(pl.Int32, strict=False), f"{role} is too large")
 
 
-def _spotify_uris(links: pl.Series, is_id: bool) -> pl.Series:
-    prefix = r"(?:spotify:track:|open\.spotify\.com/(?:[\w-]+/)?track/)"
-    return "spotify:track:" + links.str.extract(prefix + r"([0-9A-Za-z]+)").fill_null(
-        links.str.extract("^([0-9A-Za-z]{22})$")
-    )
-
-
-def _release_dates(written: pl.Series, options: Inputs) -> pl.Series:
-    """Catalogues often know only the year or month, which then stands for its first day."""
-    if not written.dtype.is_temporal():
-        written = cells.to_text(written).str.replace(r"^([0-9]{4})$", "${1}-01")
-        written = written.str.replace(r"^([0-9]{4}-[0-9]{2})$", "${1}-01")
-    days = TimeReader(options.date_order).read(written).clock // DAY
-    return days.set(~days.is_between(-100_000, 100_000).fill_null(True), None).cast(pl.Date)
-
-
-def _label_values(written: pl.Series) -> pl.Series:
-    return cells.to_text(written).str.replace(r"^(-?[0-9]+),([0-9]+)$", "${1}.${2}")
+def _labels(rows: Sieve) -> Batch:
+    rows["value"] = _label_values(rows["value"])
+    rows.require("attribute", "no attribute")
+    rows.require("value", "no value")
+    rows.ensure("rater")
+    return rows.batch([*TRACK, "attribute", "value", "rater"])
 
 
 def _wide_labels(rows: Sieve) -> Batch:
     """One label a cell, from the columns of known classes and those of numbers from 0 to 1."""
-    attributes = list(_attributes(rows))
-    is_labelled = [rows[role].is_not_null() for role in attributes]
-    rows.drop(
-        ~pl.select(pl.any_horizontal(pl.repeat(False, rows.height), *is_labelled)).to_series(),
-        "no value",
-    )
+    attributes = []
+    for role in rows.roles:
+        if role.startswith(ATTRIBUTE):
+            rows[role] = values = _label_values(rows[role])
+            shares = values.cast(pl.Float64, strict=False).is_between(0, 1).sum()
+            if role.removeprefix(ATTRIBUTE) in CLASS_ATTRIBUTES or 2 * shares > values.count():
+                attributes.append(role)
+                rows["any"] = rows["any"].fill_null(values)
+    rows.require("any", "no value")
+    rows.ensure("rater")
     batch = rows.batch([*TRACK, "rater", *attributes])
-    if not attributes:
-        raise InputError("none of its columns holds labels: classes, or numbers from 0 to 1.")
     index = [name for name in batch.rows.columns if name not in attributes]
     labels = batch.rows.unpivot(attributes, index=index, variable_name="attribute")
     named = labels.with_columns(pl.col("attribute").str.strip_prefix(ATTRIBUTE))
     return Batch(named.drop_nulls("value"), batch.set_aside)
 
 
-def _attributes(rows: Sieve) -> Iterable[str]:
-    for role in rows.roles:
-        if role.startswith(ATTRIBUTE) and not rows[role].dtype.is_nested():
-            rows[role] = _label_values(rows[role])
-            is_share = rows[role].cast(pl.Float64, strict=False).is_between(0, 1)
-            is_class = role.removeprefix(ATTRIBUTE) in CLASS_ATTRIBUTES
-            if is_class or is_share.sum() * 2 > rows[role].count():
-                yield role
+def _label_values(written: pl.Series) -> pl.Series:
+    return cells.to_text(written).str.replace(r"^(-?[0-9]+),([0-9]+)$", "${1}.${2}")

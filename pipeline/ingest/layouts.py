@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from pipeline.ingest.cells import to_integers, to_text, without_missing
+from pipeline.ingest.cells import keep, to_integers, to_spotify_uris, to_text, without_missing
 from pipeline.ingest.columns import Roles
 from pipeline.ingest.frames import Kind
 from pipeline.ingest.readers.table import key
@@ -19,11 +19,20 @@ class Layout:
     name: str
     roles: Roles
     kind: Kind = "listens"
+    present: Set[str] = frozenset()  # The roles that the file has a column for.
     marks: Set[str] = frozenset()  # The keys by which it is recognised.
     is_utc: bool | None = None  # Whether its times are UTC or local, where the format defines it.
     is_minute_precise: bool = False
-    is_export: bool = False  # One person's history, as a service hands it out.
     prepare: Callable[[Sieve], None] | None = None
+
+    @property
+    def is_export(self) -> bool:
+        """Whether it is one person's history, as a service hands it out."""
+        return bool(self.marks) and "user_id" not in self.present
+
+
+def prepare_chart(rows: Sieve) -> None:
+    rows["track_id"] = to_spotify_uris(rows["spotify_uri"])
 
 
 def _service(
@@ -37,11 +46,10 @@ def _service(
     keys = {role: tuple(map(key, names.split(","))) for role, names in roles.items()}
     return Layout(
         name,
-        keys,
+        keys | {"user_id": ("userid",)},
         marks=frozenset(map(key, marks.split(","))),
         is_utc=is_utc,
         is_minute_precise=is_minute_precise,
-        is_export="user_id" not in roles,
         prepare=prepare,
     )
 
@@ -50,10 +58,10 @@ def _prepare_spotify(rows: Sieve) -> None:
     for role in ("episode", "audiobook"):
         rows.drop(to_text(rows.take(role)).is_not_null(), NOT_MUSIC)
     is_unknown = (rows["title"] == "Unknown Track") & (rows["artist"] == "Unknown Artist")
-    rows["title"] = rows["title"].set(is_unknown.fill_null(False), None)
+    rows["title"] = keep(rows["title"], ~is_unknown.fill_null(False))
     if "offline_at" in rows:
         is_offline = to_text(rows.take("is_offline")).str.to_lowercase() == "true"
-        rows["offline_at"] = rows["offline_at"].set(~is_offline.fill_null(False), None)
+        rows["offline_at"] = keep(rows["offline_at"], is_offline)
 
 
 def _prepare_apple(rows: Sieve) -> None:
@@ -151,7 +159,6 @@ SERVICES = (
         "ListenBrainz dump",
         "user_id, listened_at, recording_msid, recording_name",
         {
-            "user_id": "user_id",
             "played_at": "listened_at",
             "title": "recording_name",
             "artist": "artist_name",
@@ -162,10 +169,10 @@ SERVICES = (
     _service(
         "ListenBrainz dump",
         "user_id, timestamp, track_metadata.track_name",
-        _LISTENBRAINZ | {"user_id": "user_id"},
+        _LISTENBRAINZ,
     ),
     _service("ListenBrainz export", "listened_at, track_metadata.track_name", _LISTENBRAINZ),
-    _service("Last.fm data set", "user_id, utc_time, track_mbid", _LASTFM | {"user_id": "user_id"}),
+    _service("Last.fm data set", "user_id, utc_time, track_mbid", _LASTFM),
     _service("Last.fm export", "uts, artist, track", _LASTFM),
     _service("scrobbler log", "scrobble rating, utc_time", _SCROBBLER, _prepare_scrobbler),
     _service(

@@ -1,11 +1,17 @@
-"""When two spellings name the same track, song or artist."""
+"""When two spellings name the same track, song or artist.
+
+There can be millions of names, so each costly step runs only on those that a quick test selects.
+"""
 
 import html
 import re
+import string
+from collections.abc import Callable
 from html.entities import html5
 
+import numpy as np
 import polars as pl
-from xxhash import xxh3_64_hexdigest
+from xxhash import xxh3_64_intdigest
 
 # Only with its semicolon: browsers would also read the start of "Rock&regret" as an entity.
 _ENTITY = r"&(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});"
@@ -17,6 +23,11 @@ _LOOK_ALIKES = (
     | {"ß": "ss", "ς": "σ", "ı": "i", "i\u0307": "i"}
 )
 _BARE_LETTERS = {"ł": "l", "ø": "o", "đ": "d", "æ": "ae", "œ": "oe"}
+_NOT_ASCII = r"[^\x00-\x7f]"
+# Anything but printable ASCII, with single spaces and with no entity or backtick.
+_UNTIDY = r"[^ -:<-_a-~]|  |^ | $|^$"
+# "C#" and "C" are different keys, and "1+1" is not "11".
+_PUNCTUATION = bytes(set((string.punctuation + " ").encode()) - set(b"#+"))
 
 _FEATURING = r"(?:feat\b\.?|ft\b\.?|featuring\b)"
 _GUESTS = (
@@ -43,15 +54,7 @@ _RELEASE = (
 
 def clean(text: pl.Expr) -> pl.Expr:
     """Text for display: entities decoded, Unicode composed, white space tidy; null if blank."""
-    return (
-        text.cast(pl.String)
-        .map_batches(_unescape, pl.String, is_elementwise=True)
-        .str.replace_all(_INVISIBLE, "")
-        .str.normalize("NFC")
-        .str.replace_all(r"\s{2,}|[^\S ]", " ")
-        .str.strip_chars()
-        .replace("", None)
-    )
+    return text.cast(pl.String).map_batches(_clean, pl.String, is_elementwise=True)
 
 
 def track_ids(titles: pl.Series, artists: pl.Series) -> pl.Series:
@@ -59,14 +62,16 @@ def track_ids(titles: pl.Series, artists: pl.Series) -> pl.Series:
 
     Homes keep these ids, so the rule must never change.
     """
-    names = pl.DataFrame({"title": titles, "artist": artists})
-    names = names.select(_normal(pl.all()).fill_null(""))
-    return _digests(names["title"] + "\x1f" + names["artist"]).alias("track_id")
+    names = _normal(titles).fill_null("") + "\x1f" + _normal(artists).fill_null("")
+    return _hexadecimal(_digests(names)).alias("track_id")
 
 
 def artist_keys(artists: pl.Series) -> pl.Series:
     """The normalised names in each credit, the lead first. No artist gives an empty list."""
-    return artists.to_frame("artist").select(_credits(_bare(pl.col("artist")))).to_series()
+    names = _bare(artists).fill_null("").str.replace_all(_BETWEEN_ARTISTS, "\x1f").str.split("\x1f")
+    name = pl.element().str.strip_chars().str.strip_prefix("the ")
+    keys = names.list.eval(_letters(name)).list.filter(pl.element() != "")
+    return keys.list.unique(maintain_order=True)
 
 
 def song_ids(titles: pl.Series, artists: pl.Series) -> pl.Series:
@@ -75,87 +80,133 @@ def song_ids(titles: pl.Series, artists: pl.Series) -> pl.Series:
     Tracks are one song if their titles agree, guests and release notes apart, and they have the
     same lead artist or the same artists in another order.
     """
-    title, artist = pl.col("title"), pl.col("artist")
-    guests = title.str.extract_groups(_GUESTS).struct
-    plain = (
-        title.str.replace_all(_GUESTS, "${3}")
-        .str.replace_all(rf" ?[(\[]{_RELEASE}[)\]]", "")
-        .str.replace(rf" +- {_RELEASE} *$", "")
-        .str.replace_all("&", "and", literal=True)
-    )
-    names = (
-        pl.DataFrame({"title": titles, "artist": artists})
-        .select(_bare(pl.all()))
-        .with_columns(guests=pl.coalesce(guests[0], guests[1]), title=plain)
-        .select(
-            title=_letters(title),
-            lead=_credits(artist).list.first(),
-            cast=_credits(pl.concat_str(artist, "guests", separator=",", ignore_nulls=True)),
-        )
-    )
-    leads = _join_reordered(names)
-    return _digests("song\x1f" + names["title"] + "\x1f" + leads).alias("song_id")
+    return songs_of(song_keys(titles, artists))
 
 
-def _join_reordered(names: pl.DataFrame) -> pl.Series:
-    """For each row, the alphabetically first lead that reordered credits connect it to."""
-    lead, first = pl.col("lead"), pl.col("first")
-    links = (
-        names.filter(pl.col("cast").list.len() > 1, lead.is_not_null())
-        .with_columns(pl.col("cast").list.sort().list.join(","), first=lead)
-        .filter(lead.n_unique().over("title", "cast") > 1)
+def song_keys(titles: pl.Series, artists: pl.Series) -> pl.DataFrame:
+    """What `songs_of` needs of each track: digests of its title, lead and, if several, artists."""
+    titles, artists = _bare(titles), artists.cast(pl.String)
+    featured = titles.str.contains(r"feat|ft\b|[(\[](?:duet |w/|with)").arg_true()
+    if len(featured):
+        guests = titles.gather(featured).str.extract_groups(_GUESTS).struct.unnest()
+        guest = guests[:, 0].fill_null(guests[:, 1]).fill_null("")
+        artists = artists.clone().scatter(featured, _clean(artists.gather(featured)) + "," + guest)
+        titles = titles.scatter(featured, titles.gather(featured).str.replace_all(_GUESTS, "${3}"))
+    titles = _where(titles, r"[(\[&]| - ", _without_release_notes)
+    titles = _where(titles, _NOT_ASCII + r"|^[^a-z0-9]*$", _spelled_in_letters)
+    credits = artists.to_frame("artist").join(
+        _credit_keys(artists.unique()), on="artist", how="left", maintain_order="left"
     )
+    is_named = titles.is_not_null() & credits["song_lead"].is_not_null()
+    title = pl.Series(_digests(titles.fill_null(""), _PUNCTUATION))
+    return credits.select("song_lead", "song_cast").select(
+        pl.when(is_named).then(title).alias("song_title"), "song_lead", "song_cast"
+    )
+
+
+def songs_of(keys: pl.DataFrame) -> pl.Series:
+    """The `song_id` of each row of `song_keys`. It takes all rows to connect reordered credits."""
+    title, lead, cast = "song_title", "song_lead", "song_cast"
+    first = pl.col("first")
+    links = keys.select(title, lead, cast).drop_nulls().unique().with_columns(first=pl.col(lead))
+    links = links.filter(pl.len().over(title, cast) > 1)
     while True:
-        spread = links.with_columns(first.min().over("title", "cast"))
-        spread = spread.with_columns(first.min().over("title", "lead"))
+        spread = links.with_columns(first.min().over(title, cast))
+        spread = spread.with_columns(first.min().over(title, lead))
         if spread.equals(links):
             break
         links = spread
-    firsts = links.select("title", "lead", "first").unique()
-    joined = names.join(firsts, on=["title", "lead"], how="left", maintain_order="left")
-    return joined["first"].fill_null(joined["lead"])
+    firsts = links.select(title, lead, first).unique()
+    joined = keys.select(title, lead).join(firsts, [title, lead], "left", maintain_order="left")
+    leads = joined["first"].fill_null(joined[lead]).fill_null(0).to_numpy()
+    songs = _hexadecimal(joined[title].fill_null(0).to_numpy() * 3 + leads)
+    return songs.set(joined[title].is_null(), None).alias("song_id")
 
 
-def _unescape(texts: pl.Series) -> pl.Series:
-    escaped = texts.str.contains(_ENTITY).arg_true()
-    if escaped.is_empty():
-        return texts
-    return texts.clone().scatter(escaped, [_decode(text) for text in texts.gather(escaped)])
+def _where(texts: pl.Series, pattern: str, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
+    chosen = texts.str.contains(pattern).arg_true()
+    return texts.clone().scatter(chosen, change(texts.gather(chosen))) if len(chosen) else texts
 
 
-def _decode(text: str) -> str:
+def _clean(texts: pl.Series) -> pl.Series:
+    return _where(texts.cast(pl.String), _UNTIDY, _tidy)
+
+
+def _tidy(texts: pl.Series) -> pl.Series:
+    texts = _where(texts, _ENTITY, lambda escaped: pl.Series(map(_unescape, escaped)))
+    texts = texts.str.replace_all(_INVISIBLE, "").str.normalize("NFC")
+    return texts.str.replace_all(r"\s{2,}|[^\S ]", " ").str.strip_chars().replace("", None)
+
+
+def _unescape(text: str) -> str:
     def character(entity: re.Match[str]) -> str:
+        if "#" in entity[0]:
+            return html.unescape(entity[0])
         # Changing a text's case changes its entities too.
         spellings = (entity[0][1:], entity[0][1:].lower())
         return next((html5[name] for name in spellings if name in html5), entity[0])
 
-    text = re.sub("(?i)&(?:amp;)+", "&", text)
-    return re.sub(_ENTITY, lambda e: html.unescape(e[0]) if "#" in e[0] else character(e), text)
+    return re.sub(_ENTITY, character, re.sub("(?i)&(?:amp;)+", "&", text))
 
 
-def _normal(text: pl.Expr) -> pl.Expr:
-    lower = clean(text).str.replace_all("´", "'").str.normalize("NFKC").str.to_lowercase()
+def _fold(texts: pl.Series) -> pl.Series:
+    lower = _tidy(texts).str.replace_all("´", "'").str.normalize("NFKC").str.to_lowercase()
     return lower.str.replace_many(_LOOK_ALIKES)
 
 
-def _bare(text: pl.Expr) -> pl.Expr:
-    """Without accents on Latin letters. In other scripts a mark makes another letter."""
-    apart = _normal(text).str.normalize("NFD")
-    return apart.str.replace_all(r"([a-z])\p{M}+", "${1}").str.replace_many(_BARE_LETTERS)
+def _normal(texts: pl.Series) -> pl.Series:
+    return _where(texts.cast(pl.String), _UNTIDY, _fold).str.to_lowercase()
+
+
+def _bare(texts: pl.Series) -> pl.Series:
+    """Normal, and without accents on Latin letters. In other scripts a mark makes a new letter."""
+
+    def strip(some: pl.Series) -> pl.Series:
+        some = _fold(some).str.normalize("NFD").str.replace_all(r"([a-z])\p{M}+", "${1}")
+        return some.str.replace_many(_BARE_LETTERS)
+
+    return _where(texts.cast(pl.String), _UNTIDY, strip).str.to_lowercase()
 
 
 def _letters(text: pl.Expr) -> pl.Expr:
     """Without spaces and punctuation, unless the name is nothing else."""
     letters = text.str.replace_all(r"[^\p{L}\p{M}\p{N}#+]+", "")
-    return pl.when(letters != "").then(letters).otherwise(text.str.strip_chars())
+    return pl.when(letters != "").then(letters).otherwise(text)
 
 
-def _credits(artist: pl.Expr) -> pl.Expr:
-    names = artist.fill_null("").str.replace_all(_BETWEEN_ARTISTS, "\x1f").str.split("\x1f")
-    keys = names.list.eval(_letters(pl.element().str.strip_chars().str.strip_prefix("the ")))
-    return keys.list.filter(pl.element() != "").list.unique(maintain_order=True)
+def _spelled_in_letters(titles: pl.Series) -> pl.Series:
+    """A title of symbols alone is spelled in hexadecimal, so that it outlasts `_digests`."""
+    letters = titles.to_frame("title").select(_letters(pl.col("title"))).to_series()
+    return _where(letters, r"^[^\p{L}\p{N}]*$", lambda symbols: "#" + symbols.str.encode("hex"))
 
 
-def _digests(keys: pl.Series) -> pl.Series:
-    encoded = keys.cast(pl.Binary).to_list()
-    return pl.Series([key and xxh3_64_hexdigest(key) for key in encoded], dtype=pl.String)
+def _without_release_notes(titles: pl.Series) -> pl.Series:
+    return (
+        titles.str.replace_all(rf" ?[(\[]{_RELEASE}[)\]]", "")
+        .str.replace(rf" +- {_RELEASE} *$", "")
+        .str.replace_all("&", "and", literal=True)
+    )
+
+
+def _credit_keys(artists: pl.Series) -> pl.DataFrame:
+    """The sum of the artists' digests is the same in any order."""
+    keys = artist_keys(artists)
+    counts = keys.list.len().to_numpy().astype(np.int64)
+    digests = np.append(_digests(keys.explode().drop_nulls()), 0)
+    ends = counts.cumsum()
+    sums = np.append(0, digests.cumsum())
+    return artists.to_frame("artist").with_columns(
+        song_lead=pl.Series(digests[ends - counts]).set(pl.Series(counts == 0), None),
+        song_cast=pl.Series(sums[ends] - sums[ends - counts]).set(pl.Series(counts < 2), None),
+    )
+
+
+def _digests(texts: pl.Series, without: bytes = b"") -> np.ndarray:
+    """64 bits for each text, which is one line and not null, less the given characters."""
+    lines = texts.str.join("\n").cast(pl.Binary)[0].translate(None, without).split(b"\n")
+    return np.fromiter(map(xxh3_64_intdigest, lines), np.uint64, len(texts)).view(np.int64)
+
+
+def _hexadecimal(digests: np.ndarray) -> pl.Series:
+    octets = pl.Series(digests.astype(">i8").view(np.uint8).reshape(-1, 8))
+    return octets.cast(pl.List(pl.UInt8)).cast(pl.Binary).bin.encode("hex")

@@ -1,6 +1,5 @@
 """Rows on their way to a batch, and the reasons for setting one aside."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -65,6 +64,10 @@ class Sieve:
             self._places = pl.int_range(self._first, self._first + self.height, eager=True)
         return self._places
 
+    def ensure(self, *roles: str) -> None:
+        """Adds the columns that are absent, as nulls."""
+        self._columns |= {role: self[role] for role in roles}
+
     def take(self, role: str) -> pl.Series:
         """The column, which is no longer kept."""
         column = self[role]
@@ -90,6 +93,7 @@ class Sieve:
 
     def require(self, role: str, reason: str) -> None:
         """Sets aside the rows that have no value for the role."""
+        self.ensure(role)
         if self[role].has_nulls():
             self.drop(self[role].is_null(), reason)
 
@@ -106,9 +110,3 @@ class Sieve:
         if not self._set_aside:
             return Batch(rows, pl.DataFrame(schema=SET_ASIDE))
         return Batch(rows, pl.concat(self._set_aside).sort("place"))
-
-
-def count_reasons(batch: Batch) -> Counter[str]:
-    if batch.set_aside.is_empty():
-        return Counter()
-    return Counter(dict(batch.set_aside["reason"].value_counts().rows()))

@@ -3,14 +3,16 @@
 import re
 import time
 from dataclasses import dataclass
+from datetime import timezone
 
 import polars as pl
 
 from pipeline.errors import InputError
-from pipeline.ingest.cells import to_text
+from pipeline.ingest.cells import keep, to_text
 from pipeline.ingest.regions import DAY
 from pipeline.ingest.sieve import TOO_EARLY, TOO_LATE, Sieve
 from pipeline.settings.inputs import DateOrder
+from pipeline.settings.regions import find_zone
 
 # A clock that was never set counts up from the start of 1970.
 _EARLIEST = 365 * DAY
@@ -18,9 +20,13 @@ _EARLIEST = 365 * DAY
 _LEEWAY = 14 * 3600
 # Spreadsheets count days from 30 December 1899.
 _SERIAL_EPOCH = 25_569
+# So many listens do not all start on the minute by chance.
+_MINUTE_EVIDENCE = 100
 _TICKS = {"ms": 10**3, "us": 10**6, "ns": 10**9}
 
-_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d:\d\d(\.\d+)?(Z|\+00:00)?)?")
+_ISO = re.compile(
+    r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d:\d\d(?:\.(\d{3}|\d{6}|\d{9}))?(Z|[+-]\d\d:\d\d)?)?"
+)
 _PARTS = (
     r"(?i)^(?<date>.*?)(?:(?:[T_,\s]+|\s+at\s+)"
     r"(?<hour>[0-9]{1,2}):(?<minute>[0-9]{2})(?::(?<second>[0-9]{2})(?:[.,][0-9]+)?)?"
@@ -56,12 +62,25 @@ class TimeReader:
 
     def __init__(self, order: DateOrder | None) -> None:
         self.order = order
-        self.has_seconds = False
         self.has_hours = False
+        self._has_seconds = False
+        self._is_on_minutes = False
+
+    @property
+    def is_minute_precise(self) -> bool:
+        """Whether the times are written without seconds, or all with zero."""
+        return self.has_hours and (self._is_on_minutes or not self._has_seconds)
 
     def read(self, cells: pl.Series) -> Times:
+        times = self._read(cells)
+        if len(cells) >= _MINUTE_EVIDENCE:
+            some_then_all = (times.clock.head(_MINUTE_EVIDENCE), times.clock)
+            self._is_on_minutes = not any((clock % 60 != 0).any() for clock in some_then_all)
+        return times
+
+    def _read(self, cells: pl.Series) -> Times:
         if isinstance(cells.dtype, pl.Datetime):
-            self.has_hours = self.has_seconds = True
+            self.has_hours = self._has_seconds = True
             return _from_datetimes(cells, cells.dtype)
         if cells.dtype == pl.Date:
             return Times(cells.cast(pl.Int64) * DAY, None)
@@ -77,10 +96,10 @@ class TimeReader:
             return self._from_parts(whole.cast(pl.String))
         if low > 10_000 and high < 80_000:
             days = numbers.cast(pl.Float64)
-            self.has_seconds = True
+            self._has_seconds = True
             self.has_hours |= (days != whole).any()
             return Times(((days - _SERIAL_EPOCH) * DAY).round().cast(pl.Int64, strict=False), None)
-        self.has_hours = self.has_seconds = True
+        self.has_hours = self._has_seconds = True
         for limit in (10**17, 10**14, 10**11):
             if high >= limit:
                 whole = (
@@ -96,12 +115,16 @@ class TimeReader:
         first = str(text.first(ignore_nulls=True))
         if not (iso := _ISO.fullmatch(first)):
             return self._from_any(to_text(text))
-        separator, fraction, utc = iso.groups("")
-        form = "%Y-%m-%d" + (separator and f"{separator}%H:%M:%S{fraction and '%.f'}{utc}")
-        parsed = text.str.to_datetime(form, time_unit="ms", strict=False, cache=False)
+        separator, fraction, zone = iso.groups("")
+        form = "%Y-%m-%d" + (separator and f"{separator}%H:%M:%S")
+        form += fraction and f"%.{len(fraction)}f"
+        clocks = text.str.head(-len(zone)) if zone else text
+        parsed = clocks.str.to_datetime(form, time_unit="ms", strict=False, cache=False)
         self.has_hours |= bool(separator)
-        self.has_seconds |= bool(separator)
-        times = Times(parsed.to_physical() // 1000, 0 if utc else None)
+        self._has_seconds |= bool(separator)
+        times = Times(parsed.to_physical() // 1000, None)
+        if zone:
+            times = _with_offsets(times.clock, text.str.tail(len(zone)))
         is_odd = (times.clock < _EARLIEST).fill_null(True) & text.is_not_null()
         if not is_odd.any():
             return times
@@ -123,7 +146,7 @@ class TimeReader:
         text = text.str.normalize("NFKC").str.replace(_COMPACT, "${1} ${2}:${3}:${4}")
         parts = text.str.extract_groups(_PARTS).struct.unnest()
         self.has_hours |= parts["hour"].count() > 0
-        self.has_seconds |= parts["second"].count() > 0
+        self._has_seconds |= parts["second"].count() > 0
         written = parts["date"].unique(maintain_order=True).drop_nulls()
         days = parts["date"].replace_strict(
             written, self._dates(written), default=None, return_dtype=pl.Date
@@ -162,9 +185,7 @@ class TimeReader:
             .str.strip_chars()
         )
         plain = words.str.to_date("%Y %m %d", strict=False)
-        plain = plain.set(~words.str.contains("^[0-9]{4} "), None).fill_null(
-            _parse(words, *_WORDED)
-        )
+        plain = keep(plain, words.str.contains("^[0-9]{4} ")).fill_null(_parse(words, *_WORDED))
         if not plain.has_nulls():
             return plain
         readings = {order: _parse(words, form) for order, form in _NUMERIC.items()}
@@ -206,6 +227,20 @@ def _from_datetimes(cells: pl.Series, dtype: pl.Datetime) -> Times:
         return Times(seconds, 0 if dtype.time_zone else None)
     clock = cells.dt.replace_time_zone(None).to_physical() // ticks
     return Times(clock, clock - seconds)
+
+
+def _with_offsets(clock: pl.Series, endings: pl.Series) -> Times:
+    """Leaves the clock null where its text does not end in an offset."""
+    if (endings == "Z").all() or (endings == "+00:00").all():
+        return Times(clock, 0)
+    zones = {ending: find_zone(ending) for ending in endings.drop_nulls().unique()}
+    seconds = {
+        ending: int(zone.utcoffset(None).total_seconds())
+        for ending, zone in zones.items()
+        if isinstance(zone, timezone)
+    }
+    offsets = endings.replace_strict(seconds, default=None, return_dtype=pl.Int64)
+    return Times(keep(clock, offsets.is_not_null()), offsets)
 
 
 def _patched(times: Times, rows: pl.Series, patch: Times) -> Times:

@@ -10,8 +10,8 @@ from pipeline.errors import InputError
 from pipeline.ingest.frames import BATCH_ROWS
 from pipeline.ingest.readers.table import Chunk, Table, places_of
 
-# Three columns of integers. Wider rows come in shorter slices, to take the same memory.
-_ROW_BYTES = 24
+# A listen with ids in text. Wider rows come in shorter slices, to take the same memory.
+_ROW_BYTES = 48
 _VECTOR_BYTES = 4096
 
 

@@ -38,9 +38,8 @@ def read_records(text: Text) -> Table:
 
     sample = islice(records(), _SAMPLE_RECORDS)
     names = [name for name in {n: 0 for row in sample for n in row} if name not in (PLACE, FAULT)]
-    return Table(
-        "JSON Lines" if is_lines else "JSON", names, lambda wanted: _chunks(records(), wanted)
-    )
+    format = "JSON Lines" if is_lines else "JSON"
+    return Table(format, names, lambda wanted: _chunks(records(), wanted), is_empty=items == [])
 
 
 def _items(document: bytes | msgspec.Raw, depth: int = 0) -> list[Any]:

@@ -36,6 +36,7 @@ class Table:
     format: str
     names: Sequence[str]
     chunks: Callable[[Set[str]], Iterator[Chunk]]
+    is_empty: bool = False  # An empty JSON list, which has no names to tell its kind by.
 
 
 @lru_cache(maxsize=4096)
