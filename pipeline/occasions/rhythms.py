@@ -22,6 +22,27 @@ def season_of(region: str, day: date) -> str:
     return SEASONS[(northern + 2) % 4 if _is_southern(region) else northern]
 
 
+def month_number(day: date) -> int:
+    """Months counted from the year 0, so that they can be added and subtracted."""
+    return day.year * 12 + day.month - 1
+
+
+def first_day(month: int) -> date:
+    return date(month // 12, month % 12 + 1, 1)
+
+
+def months_of(slug: str, region: str, year: int) -> range:
+    """The months of a rhythm's occurrence. A weekday or a part of the day has the whole year."""
+    if slug in MONTHS:
+        start = year * 12 + MONTHS.index(slug)
+        return range(start, start + 1)
+    if slug in SEASONS:
+        starts = (date(year, month, 1) for month in (3, 6, 9, 12))
+        start = next(month_number(day) for day in starts if season_of(region, day) == slug)
+        return range(start, start + 3)
+    return range(year * 12, year * 12 + 12)
+
+
 @cache
 def _is_southern(region: str) -> bool:
     """Whether the cities that name the country's time zones lie, on average, below the equator."""

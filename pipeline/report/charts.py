@@ -8,6 +8,7 @@ import msgspec
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 # The background is transparent, so every colour has a contrast of 3:1 or more on white and black.
 INK = "#757b85"
@@ -43,13 +44,13 @@ class Series(msgspec.Struct, frozen=True):
 
 
 class Chart(msgspec.Struct, frozen=True):
-    """Bars lie on their side, and all their series have the same names in `x`."""
+    """Bars lie on their side. In a matrix each series is a row. In both, all series share `x`."""
 
     title: str
     x_label: str
     y_label: str
     series: list[Series]
-    kind: Literal["lines", "bars"] = "lines"
+    kind: Literal["lines", "bars", "matrix"] = "lines"
 
 
 def svg(chart: Chart) -> str:
@@ -57,23 +58,21 @@ def svg(chart: Chart) -> str:
     import matplotlib
     from matplotlib.figure import Figure
 
-    bars = sum(len(series.x) for series in chart.series) if chart.kind == "bars" else 0
+    draw = {"lines": _draw_lines, "bars": _draw_bars, "matrix": _draw_matrix}[chart.kind]
     text = io.StringIO()
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = Figure(figsize=(8, max(4, 1.2 + 0.22 * bars)), layout="constrained")
-        axes = figure.subplots()
-        (_draw_bars if chart.kind == "bars" else _draw_lines)(axes, chart)
+        figure = Figure(figsize=(8, 4), layout="constrained")
+        draw(figure, chart)
         figure.suptitle(chart.title, x=0.01, ha="left", weight="bold", size=12, wrap=True)
-        if len(chart.series) > 1:
-            axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
         figure.savefig(
             text, format="svg", transparent=True, metadata={"Date": None, "Title": chart.title}
         )
     return text.getvalue()[text.getvalue().index("<svg") :]
 
 
-def _draw_lines(axes: "Axes", chart: Chart) -> None:
+def _draw_lines(figure: "Figure", chart: Chart) -> None:
+    axes = figure.subplots()
     for index, series in enumerate(chart.series):
         axes.plot(
             series.x,
@@ -85,9 +84,12 @@ def _draw_lines(axes: "Axes", chart: Chart) -> None:
             markersize=3,
         )
     axes.set(xlabel=chart.x_label, ylabel=chart.y_label)
+    _add_legend(axes, chart)
 
 
-def _draw_bars(axes: "Axes", chart: Chart) -> None:
+def _draw_bars(figure: "Figure", chart: Chart) -> None:
+    axes = figure.subplots()
+    figure.set_figheight(max(3, 1.4 + 0.22 * len(chart.series) * len(chart.series[0].x)))
     height = 0.8 / len(chart.series)
     for index, series in enumerate(chart.series):
         places = [row - 0.4 + (index + 0.5) * height for row in range(len(series.x))]
@@ -98,6 +100,26 @@ def _draw_bars(axes: "Axes", chart: Chart) -> None:
     axes.invert_yaxis()
     axes.grid(axis="y", visible=False)
     axes.set(xlabel=chart.y_label, ylabel=chart.x_label)
+    _add_legend(axes, chart)
+
+
+def _draw_matrix(figure: "Figure", chart: Chart) -> None:
+    axes = figure.subplots()
+    figure.set_figheight(max(4, 3 + 0.18 * len(chart.series)))
+    cells = axes.pcolormesh([_values(series) for series in chart.series])
+    columns = [str(name) for name in chart.series[0].x]
+    rows = [series.name for series in chart.series]
+    axes.set_xticks([place + 0.5 for place in range(len(columns))], columns, rotation=90, size=9)
+    axes.set_yticks([place + 0.5 for place in range(len(rows))], rows, size=9)
+    axes.invert_yaxis()
+    axes.grid(visible=False)
+    axes.set(xlabel=chart.x_label, ylabel=chart.y_label)
+    figure.colorbar(cells)
+
+
+def _add_legend(axes: "Axes", chart: Chart) -> None:
+    if len(chart.series) > 1:
+        axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
 
 
 def _values(series: Series) -> list[float]:

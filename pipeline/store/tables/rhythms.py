@@ -5,7 +5,7 @@ from pipeline.store.tables.columns import ARTIST, DAY, OCCASION, REGION, TITLE, 
 
 DAYPART_COUNTS = Table(
     "daypart_counts",
-    "One row a track played in a region in a part of a day. Of large days, one in eight is here.",
+    "One row a track played in a region in a part of a day. Of large days, four a month.",
     (
         DAY,
         REGION,
