@@ -5,8 +5,8 @@ select
     loads.sequence,
     counts.day,
     counts.region,
-    sum(hash(counts.track)::hugeint * counts.plays)::varchar as plays_digest,
-    sum(hash(counts.track)::hugeint * counts.listeners)::varchar as listeners_digest
+    sum(hash(counts.track + 1)::hugeint * counts.plays)::varchar as plays_digest,
+    sum(hash(counts.track + 1)::hugeint * counts.listeners)::varchar as listeners_digest
 from counts
 inner join loads on counts.source_id = loads.source_id
 where counts.day between $first and $last

@@ -10,51 +10,55 @@ import polars as pl
 from pipeline import resources
 from pipeline.ingest import names
 from pipeline.ingest.packing import differs
-from pipeline.store.tables.listening import DETAILS
+from pipeline.store.tables.listening import DETAILS, SONG_KEYS
 
-_NAME = ("title", "artist", "song_id")
+KEYS = [column.name for column in SONG_KEYS]
+_NAME = ["title", "artist", *KEYS]
 _OTHERS = [column.name for column in DETAILS if column.name not in _NAME]
+_ORDER = [pl.col("track").cast(pl.Int64) * (1 << 32) - pl.col("precedence")]
 
 
 def best_descriptions(rows: pl.DataFrame) -> pl.DataFrame:
-    """One row a track and precedence, with the `song_id` of its name filled in."""
-    rows = rows.sort("track", "precedence", descending=[False, True])
-    alone, shared = _by_company(rows, "track", "precedence")
-    is_flat = [
-        (pl.col(name) == pl.col(name).str.to_uppercase())
-        | (pl.col(name) == pl.col(name).str.to_lowercase())
-        for name in ("title", "artist")
-    ]
-    # "Last Christmas" is shown in preference to "LAST CHRISTMAS" and "last christmas".
-    chosen = (
-        shared.sort(*is_flat, *_NAME, nulls_last=True)
-        .group_by("track", "precedence")
-        .agg(pl.col(_NAME).first(), pl.col(_OTHERS).min())
-    )
-    rows = pl.concat([alone, chosen.select(alone.columns)])
-    is_new = rows["song_id"].is_null() & rows["title"].is_not_null()
-    new = rows.filter(is_new)
-    new = new.with_columns(song_id=names.song_ids(new["title"], new["artist"]))
-    return pl.concat([rows.filter(~is_new), new]).sort(
-        "track", "precedence", descending=[False, True]
-    )
+    """One row a track and precedence, highest first, with the song keys of its name filled in."""
+    alone, shared = _by_company(rows.sort(_ORDER), "track", "precedence")
+    rows = alone
+    if not shared.is_empty():
+        # "Last Christmas" is shown in preference to "LAST CHRISTMAS" and "last christmas".
+        is_flat = [
+            (name == name.str.to_uppercase()) | (name == name.str.to_lowercase())
+            for name in (pl.col("title"), pl.col("artist"))
+        ]
+        chosen = (
+            shared.sort(*is_flat, *_NAME, nulls_last=True)
+            .group_by("track", "precedence")
+            .agg(pl.col(_NAME).first(), pl.col(_OTHERS).min())
+        )
+        rows = pl.concat([alone, chosen.select(alone.columns)]).sort(_ORDER)
+    new = (rows["song_title"].is_null() & rows["title"].is_not_null()).arg_true()
+    keys = names.song_keys(rows["title"].gather(new), rows["artist"].gather(new))
+    return rows.with_columns(rows[name].scatter(new, keys[name]) for name in KEYS)
 
 
 def details(descriptions: pl.DataFrame) -> pl.DataFrame:
-    """One row a track: each detail from the highest precedence that gives it."""
+    """One row a track: each detail, and the song, from the highest precedence that gives it."""
     alone, shared = _by_company(descriptions.drop("precedence"), "track")
-    chosen = shared.group_by("track").agg(pl.all().drop_nulls().first())
-    return pl.concat([alone, chosen]).sort("track")
+    if shared.is_empty():
+        return alone
+    chosen = shared.group_by("track").agg(
+        pl.exclude(KEYS).drop_nulls().first(),
+        pl.col(KEYS).filter(pl.col("song_title").is_not_null()).first(),
+    )
+    return pl.concat([alone, chosen.select(alone.columns)]).sort("track")
 
 
 def decided_songs(
-    songs: pl.DataFrame, splits: Iterable[str], merges: Iterable[tuple[str, str]]
+    songs: pl.DataFrame, splits: Iterable[str], merges: Iterable[tuple[str, ...]]
 ) -> tuple[dict[int, str], dict[str, str]]:
     """Applies the user's decisions to `track, track_id, song_id` rows of the tracks they name.
 
     Returns the song of each of those tracks, and the song that each merged song became part of.
     """
-    song_of = dict(songs["track_id", "song_id"].rows())
+    song_of: dict[str, str] = dict(songs["track_id", "song_id"].rows())
     song_of |= {track: resources.digest("split", track) for track in splits if track in song_of}
     joined: dict[str, str] = {}
     for track, other in merges:

@@ -69,7 +69,8 @@ def _numbered(column: pl.Series) -> tuple[pl.Series, Array]:
     present = np.flatnonzero(np.bincount(values))
     positions = np.zeros(present[-1] + 1, np.min_scalar_type(present.size))
     positions[present] = np.arange(present.size)
-    return (pl.Series(present) + low).cast(physical.dtype).cast(column.dtype), positions[values]
+    distinct = (pl.Series(present) + low).cast(physical.dtype)
+    return distinct.cat.to(column.dtype) if column.dtype == pl.Enum else distinct, positions[values]
 
 
 def write(listens: Stretches, path: Path) -> pl.DataFrame:

@@ -1,12 +1,12 @@
 """Takes input files in as sources. A file that is refused loads nothing, and spoils no other."""
 
+import dataclasses
 import hashlib
 import tempfile
 import uuid
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from pathlib import Path
 
@@ -31,15 +31,21 @@ from pipeline.store.tables.listening import COUNTS, EMPTY_DAYS, FORGOTTEN, FRAGM
 _EDITED = ("playlists", "labels", "embeddings")
 
 
-@dataclass
+@dataclasses.dataclass
 class Intake:
     """What became of the inputs."""
 
-    loaded: list[Load] = field(default_factory=list)
-    known: list[str] = field(default_factory=list)  # Files whose content was loaded before.
-    passed_over: list[str] = field(default_factory=list)  # Unrelated files in folders or archives.
-    refused: dict[str, str] = field(default_factory=dict)  # Why, by file.
-    days: set[date] = field(default_factory=set)  # At least the days that the inputs feed.
+    loaded: list[Load] = dataclasses.field(default_factory=list)
+    known: list[str] = dataclasses.field(
+        default_factory=list
+    )  # Files whose content was loaded before.
+    passed_over: list[str] = dataclasses.field(
+        default_factory=list
+    )  # Unrelated files in folders or archives.
+    refused: dict[str, str] = dataclasses.field(default_factory=dict)  # Why, by file.
+    days: set[date] = dataclasses.field(
+        default_factory=set
+    )  # At least the days that the inputs feed.
 
     def raise_refusals(self) -> None:
         if self.refused:
@@ -98,8 +104,7 @@ class _Loader:
         signature = _signature(file)
         source_id = self.by_signature.get(signature) or _digest(file.path)
         if self._is_known(source_id, file):
-            self.met.add(source_id)
-            self.intake.known.append(file.name)
+            self._skip(source_id, file)
             return
         try:
             if (reading := read(file, self.draft.home.settings.inputs)) is None:
@@ -115,9 +120,21 @@ class _Loader:
             self.intake.refused[file.name] = str(error)
             self.broken.add(source_id)
             return
-        self.met.add(source_id)
+        if not load.rows and reading.day and load.kind in ("listens", "counts"):
+            # Empty files are all alike, but for the day in their name.
+            region = self.draft.home.settings.inputs.region
+            load = dataclasses.replace(load, source_id=resources.digest(region, reading.day))
+            if load.source_id in self.met or load.source_id in self.loads:
+                self._skip(load.source_id, file)
+                return
+            self.empty_days.append((load.source_id, reading.day, region))
+        self.met.add(load.source_id)
         self.intake.loaded.append(load)
-        self.draft.set_stamp(sources.stamp_name(source_id), signature)
+        self.draft.set_stamp(sources.stamp_name(load.source_id), signature)
+
+    def _skip(self, source_id: str, file: InputFile) -> None:
+        self.met.add(source_id)
+        self.intake.known.append(file.name)
 
     def _is_known(self, source_id: str, file: InputFile) -> bool:
         if source_id in self.met:
@@ -142,8 +159,6 @@ class _Loader:
                 self._deliver(reading.kind, Delivery(source_id, precedence, batch.rows))
             if sum(rows.height for rows in self.set_aside) >= GROUP_ROWS:
                 self._write_set_aside()
-        if not kept and reading.day and reading.kind in ("listens", "counts"):
-            self.empty_days.append((source_id, reading.day, self.draft.home.settings.inputs.region))
         return Load(
             source_id=source_id,
             file=file.name,

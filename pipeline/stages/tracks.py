@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from pipeline import progress, resources
-from pipeline.ingest import describing
+from pipeline.ingest import describing, names
 from pipeline.store.decisions import standing
 from pipeline.store.draft import Draft
 from pipeline.store.engine import polars_schema
@@ -44,7 +44,9 @@ def current_descriptions(release: Release) -> Iterator[pl.DataFrame]:
         frames = [release.read(DESCRIPTIONS, str(shelf))]
         for key, part in new.items():
             rows = release.narrowed(MENTIONS, {key: part}).scan(MENTIONS)
-            rows = rows.filter(_is_on(shelf)).with_columns(song_id=pl.lit(None, pl.String))
+            rows = rows.filter(_is_on(shelf)).with_columns(
+                pl.lit(None, pl.Int64).alias(name) for name in describing.KEYS
+            )
             frames.append(rows.select(polars_schema(DESCRIPTIONS).names()).collect())
             if sum(frame.height for frame in frames[1:]) >= MERGE_ROWS:
                 frames = [describing.best_descriptions(pl.concat(frames))]
@@ -81,7 +83,7 @@ def _write_details(draft: Draft) -> None:
         return
     songs = _songs(release, splits, merges)
     for shelf in range(release.rows(TRACK_KEYS) // SHELF_TRACKS + 1):
-        described = describing.details(release.read(DESCRIPTIONS, str(shelf))).drop("song_id")
+        described = describing.details(release.read(DESCRIPTIONS, str(shelf)))
         rows = songs.filter(_is_on(shelf)).join(described, "track", "left", maintain_order="left")
         draft.write(TRACK_DETAILS, rows, str(shelf))
     draft.set_stamp("track_details", stamp)
@@ -89,9 +91,9 @@ def _write_details(draft: Draft) -> None:
 
 def _songs(release: Release, splits: list[str], merges: list[tuple[str, ...]]) -> pl.DataFrame:
     """`track, song_id, song` for each track that is described or decided on."""
-    named = describing.details(
-        release.scan(DESCRIPTIONS).select("track", "precedence", "song_id").collect()
-    )
+    keys = release.scan(DESCRIPTIONS).select("track", "precedence", *describing.KEYS)
+    named = describing.details(keys.collect())
+    named = named.select("track", song_id=names.songs_of(named))
     untitled = named.filter(pl.col("song_id").is_null())["track"]
     decided = [*splits, *(track for pair in merges for track in pair)]
     if decided or len(untitled):

@@ -54,6 +54,11 @@ DETAILS = (
     Column("mbid", "varchar", "The MusicBrainz recording id.", is_nullable=True),
     Column("spotify_uri", "varchar", "The Spotify track URI.", is_nullable=True),
 )
+SONG_KEYS = (
+    Column("song_title", "bigint", "A digest of the title without its notes.", is_nullable=True),
+    Column("song_lead", "bigint", "A digest of the lead artist.", is_nullable=True),
+    Column("song_cast", "bigint", "A digest of all the artists, if several.", is_nullable=True),
+)
 
 LOADS = Table(
     "loads",
@@ -255,7 +260,7 @@ TRACK_TOTALS = Table(
 DESCRIPTIONS = Table(
     "descriptions",
     "One row a track and a precedence: the best of those mentions.",
-    (TRACK, _PRECEDENCE, SONG_ID.nullable(), *DETAILS),
+    (TRACK, _PRECEDENCE, *SONG_KEYS, *DETAILS),
     key=("track", "precedence"),
     exposure="internal",
 )
