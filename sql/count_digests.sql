@@ -9,6 +9,6 @@ select
     sum(hash(counts.track + 1)::hugeint * counts.listeners)::varchar as listeners_digest
 from counts
 inner join loads on counts.source_id = loads.source_id
-where counts.day between $first and $last
+where counts.day between $first_day and $last_day
 group by counts.source_id, loads.file, loads.sequence, counts.day, counts.region
 order by loads.sequence, counts.day, counts.region

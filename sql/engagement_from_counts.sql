@@ -7,5 +7,5 @@ select
     sum(listeners)::bigint as listeners
 from standing
 group by day, region, track
-having coalesce(sum(standing.plays), sum(standing.listeners)) > 0
+having coalesce(sum(plays), sum(listeners)) > 0
 order by day, region, track

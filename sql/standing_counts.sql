@@ -8,7 +8,7 @@ select
     counts.position
 from counts
 inner join loads on counts.source_id = loads.source_id
-where counts.day between $first and $last and list_contains($days, counts.day)
+where counts.day between $first_day and $last_day and list_contains($days, counts.day)
 qualify
     rank() over (
         partition by counts.day, counts.region order by loads.sequence desc, loads.source_id asc

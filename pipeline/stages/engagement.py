@@ -96,7 +96,7 @@ def _count(
         built = counting.from_listens(connection, listens.merged_plays(index), ignored)
         if parts := release.parts(COUNTS, days[0], days[-1]):
             standing = release.narrowed(COUNTS, parts).query(
-                resources.sql("standing_counts"), first=days[0], last=days[-1], days=days
+                resources.sql("standing_counts"), first_day=days[0], last_day=days[-1], days=days
             )
             built = counting.prefer(counting.from_counts(connection, standing, ignored), built)
     return built

@@ -129,7 +129,7 @@ def disagreements(draft: Draft, loaded: Sequence[Load]) -> dict[Load, str]:
     first, last = min(part.days[0] for part in parts), max(part.days[-1] for part in parts)
     draft.rely_on(COUNTS, first, last)
     digests = release.narrowed(COUNTS, release.parts(COUNTS, first, last)).query(
-        resources.sql("count_digests"), first=first, last=last
+        resources.sql("count_digests"), first_day=first, last_day=last
     )
     # For each day and region: the counts that stand, and the files that gave just those.
     standing: dict[tuple[object, str], tuple[list[str], set[str]]] = {}
