@@ -5,7 +5,18 @@ Commands import their stages when they run, so that `--help` and the quick comma
 
 import click
 
-from pipeline.cli import airflow, demo, evaluate, load, occasions, playlists, query, report, sound
+from pipeline.cli import (
+    airflow,
+    curation,
+    demo,
+    evaluate,
+    load,
+    occasions,
+    playlists,
+    query,
+    report,
+    sound,
+)
 from pipeline.cli.terminal import Almanac
 
 
@@ -15,6 +26,6 @@ def main() -> None:
     """Finds the music that belongs to each holiday from what people play."""
 
 
-for module in (demo, load, playlists, occasions, sound, evaluate, report, query, airflow):
+for module in (demo, load, playlists, curation, occasions, sound, evaluate, report, query, airflow):
     for command in module.COMMANDS:
         main.add_command(command)

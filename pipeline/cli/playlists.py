@@ -1,5 +1,139 @@
-"""Commands."""
+"""`playlist`, `station` and `off-season`."""
+
+import re
+from datetime import date, datetime
+from typing import TYPE_CHECKING, Any
 
 import click
 
-COMMANDS: list[click.Command] = []
+from pipeline.cli.exports import export_options, show
+from pipeline.cli.terminal import with_home
+
+if TYPE_CHECKING:
+    from pipeline.store.home import Home
+    from pipeline.store.release import Release
+
+_DURATION = re.compile(r"(?:(\d{1,3}(?:\.\d+)?)\s*[h:]\s*)?(?:(\d{1,5})\s*(?:m|min)?)?")
+
+
+def _minutes(_: click.Context, __: click.Parameter, text: str | None) -> int | None:
+    if text is None:
+        return None
+    found = _DURATION.fullmatch(text.strip().lower())
+    if not found or not (minutes := round(float(found[1] or 0) * 60) + int(found[2] or 0)):
+        raise click.BadParameter(f"{text!r} is no running time. Write 90m, 2h or 1h30m.")
+    return minutes
+
+
+region_option = click.option("--region", help="A country code, or global. Default: the main one.")
+year_option = click.option("--year", type=int, help="Default: the newest playlist.")
+_size = click.option("--size", type=click.IntRange(min=1), help="At most this many tracks.")
+_duration = click.option(
+    "--duration", "minutes", callback=_minutes, help="A running time instead: 90m, 2h, 1h30m."
+)
+_date = click.option(
+    "--date", "day", type=click.DateTime(["%Y-%m-%d"]), help="Default: today in the region."
+)
+
+
+@click.command()
+@click.argument("occasion", nargs=-1, required=True)
+@region_option
+@year_option
+@_size
+@_duration
+@click.option("--candidates", is_flag=True, help="Every song considered, as a list to approve.")
+@click.option("--recipe", help='Only tracks with these attributes, such as "calm instrumental".')
+@click.option("--order", type=click.Choice(["smooth", "arc"]), help="Order by sound, not by rank.")
+@export_options
+@with_home
+def playlist(
+    home: "Home",
+    occasion: tuple[str, ...],
+    region: str | None,
+    year: int | None,
+    candidates: bool,
+    **options: Any,
+) -> None:
+    """Prints an occasion's playlist, by default the newest."""
+    from pipeline.stages import listings
+    from pipeline.store.release import Release
+
+    wanted = (Release.published(home), " ".join(occasion), region, year)
+    shape = {name: options.pop(name) for name in ("size", "minutes", "recipe", "order")}
+    if not candidates:
+        listing = listings.read_playlist(*wanted, **shape)
+        show(home, listing, ["position", "title", "artist", "reason"], **options)
+        return
+    if shape["minutes"] or shape["recipe"] or shape["order"]:
+        raise click.UsageError("--duration, --recipe and --order shape a playlist, not candidates.")
+    listing = listings.read_candidates(*wanted, size=shape["size"])
+    columns = ["position", "track_id", "title", "artist", "verdict", "probability", "reason"]
+    show(home, listing, columns, **options)
+
+
+@click.command()
+@_date
+@region_option
+@click.option("--year", type=click.IntRange(1900, 2999), help="The same day in this year.")
+@_size
+@_duration
+@click.option("--publish", is_flag=True, help="Write every region's files in the home instead.")
+@export_options
+@with_home
+def station(
+    home: "Home",
+    day: datetime | None,
+    region: str | None,
+    year: int | None,
+    size: int | None,
+    minutes: int | None,
+    publish: bool,
+    **options: Any,
+) -> None:
+    """Prints the playlist for a date: its occasions, the season, and steady favourites."""
+    from pipeline.stages.station import publish_station, read_station
+    from pipeline.store.release import Release
+
+    release = Release.published(home)
+    if publish:
+        if any((region, year, size, minutes, *options.values())):
+            raise click.UsageError("--publish follows almanac.toml, and takes only --date.")
+        click.echo("\n".join(map(str, publish_station(release, day and day.date()))))
+        return
+    listing = read_station(release, *_place_and_day(release, region, day, year), size, minutes)
+    if not listing.entries:
+        raise click.ClickException("The station has nothing to play. Run `almanac run` first.")
+    show(home, listing, ["position", "title", "artist", "occasion"], **options)
+
+
+@click.command("off-season")
+@_date
+@region_option
+@export_options
+@with_home
+def off_season(home: "Home", day: datetime | None, region: str | None, **options: Any) -> None:
+    """Prints the tracks to keep out of rotation on a date."""
+    from pipeline.stages.station import read_off_season
+    from pipeline.store.release import Release
+
+    release = Release.published(home)
+    listing = read_off_season(release, *_place_and_day(release, region, day))
+    show(home, listing, ["occasion", "title", "artist", "track_id"], **options)
+
+
+def _place_and_day(
+    release: "Release", region: str | None, given: datetime | None, year: int | None = None
+) -> tuple[str, date]:
+    from dateutil.relativedelta import relativedelta
+
+    from pipeline.stages.choices import find_region, loaded_regions
+    from pipeline.stages.station import today
+
+    if not (regions := loaded_regions(release)):
+        raise click.ClickException("No listening is loaded. Give `almanac run` some.")
+    region = find_region(release, region, regions)
+    return region, (given.date() if given else today(release, region)) + relativedelta(year=year)
+
+
+COMMANDS: list[click.Command] = [playlist, station, off_season]

@@ -6,6 +6,8 @@ from typing import Any
 # `track_id`, the other columns of `tracks` that are known, and whatever the list says about it.
 Entry = dict[str, Any]
 
+# The verdicts of the candidates that may go on air.
+FIT_TO_PLAY = ("pinned", "approved", "selected", "seeded", "suggested")
 # Stands in for a length that no input gave: about that of a single.
 USUAL_DURATION_MS = 210_000
 

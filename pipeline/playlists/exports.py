@@ -75,17 +75,17 @@ def _json(listing: Listing) -> str:
 
 
 def _m3u8(listing: Listing) -> str:
-    lines = ["#EXTM3U", f"#PLAYLIST:{_one_line(listing.title)}"]
+    lines = ["#EXTM3U", f"#PLAYLIST:{one_line(listing.title)}"]
     for entry in listing.entries:
         seconds = round(entry["duration_ms"] / 1000) if entry.get("duration_ms") else -1
-        lines += [f"#EXTINF:{seconds},{_one_line(caption(entry))}", _m3u8_location(entry)]
+        lines += [f"#EXTINF:{seconds},{one_line(caption(entry))}", _m3u8_location(entry)]
     return "\n".join(lines) + "\n"
 
 
 def _m3u8_location(entry: Entry) -> str:
     if not (path := entry.get("path")):
         # Only a name, so it must not read as a directive, an address or another folder.
-        name = re.sub(r"[/\\:]|^[#.\s]+", "_", _one_line(caption(entry)))
+        name = re.sub(r"[/\\:]|^[#.\s]+", "_", one_line(caption(entry)))
         return _spotify_url(entry) or name
     # Navidrome and AzuraCast match plain paths best, so a URI is for those that no line can hold.
     return _uri(path) if _BREAKS.search(path) or path != path.strip().lstrip("#") else path
@@ -93,13 +93,13 @@ def _m3u8_location(entry: Entry) -> str:
 
 def _xspf(listing: Listing) -> str:
     playlist = ElementTree.Element("playlist", version="1", xmlns="http://xspf.org/ns/0/")
-    ElementTree.SubElement(playlist, "title").text = _one_line(listing.title)
+    ElementTree.SubElement(playlist, "title").text = one_line(listing.title)
     tracks = ElementTree.SubElement(playlist, "trackList")
     for entry in listing.entries:
         track = ElementTree.SubElement(tracks, "track")
         for name, value in _track(entry).items():
             for item in value if isinstance(value, list) else [value]:
-                ElementTree.SubElement(track, name).text = _one_line(str(item))
+                ElementTree.SubElement(track, name).text = one_line(str(item))
     ElementTree.indent(playlist)
     return ElementTree.tostring(playlist, encoding="UTF-8", xml_declaration=True).decode() + "\n"
 
@@ -164,7 +164,7 @@ def _path(entry: Entry) -> str | None:
     return entry.get("path")
 
 
-def _one_line(text: str) -> str:
+def one_line(text: str) -> str:
     return _BREAKS.sub(" ", text)
 
 

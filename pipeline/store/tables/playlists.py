@@ -1,20 +1,102 @@
 """What is published for people to play."""
 
-from pipeline.store.schema import Column, Table
-from pipeline.store.tables.columns import ARTIST, OCCASION, POSITION, REGION, TITLE, TRACK_ID, YEAR
+from pipeline.store.schema import Column, Table, View
+from pipeline.store.tables.columns import (
+    ALBUM,
+    ARTIST,
+    DAY,
+    OCCASION,
+    POSITION,
+    REGION,
+    SONG_ID,
+    TITLE,
+    TRACK_ID,
+    YEAR,
+)
+from pipeline.store.tables.listening import TRACKS
 
-PLAYLISTS = Table(
-    "playlists",
-    "One row an entry of an occasion's playlist.",
+_BASIS = Column(
+    "basis",
+    "varchar",
+    "'observed', from that year's listening and earlier; 'forecast', from earlier years alone; "
+    "or 'provisional', from what the user or another region supplied.",
+)
+_EVIDENCE = (
+    Column("probability", "double", "The probability that it belongs.", is_nullable=True),
+    Column("lift", "double", "Its share of listening then, over its usual.", is_nullable=True),
+    Column("reason", "varchar", "The evidence or the decision, in a few words.", is_nullable=True),
+)
+# Copied from `tracks`, so that reading a list never reads the catalogue.
+PLAYABLE = (
+    TRACK_ID,
+    SONG_ID,
+    TITLE,
+    ARTIST,
+    ALBUM,
+    *(
+        column
+        for column in TRACKS.columns
+        if column.name in ("duration_ms", "path", "isrc", "mbid", "spotify_uri")
+    ),
+    Column("artist_keys", "varchar[]", "The normalised names in its credit, for caps and gaps."),
+)
+
+CANDIDATES = Table(
+    "candidates",
+    "One row a song considered for an occasion's playlist.",
     (
         OCCASION,
         REGION,
         YEAR,
-        POSITION,
-        TRACK_ID,
-        TITLE,
-        ARTIST,
-        Column("basis", "varchar", "'observed', 'forecast' or 'provisional'."),
+        Column("priority", "integer", "The order of consideration, from 1: pins, then by rank."),
+        Column(
+            "verdict",
+            "varchar",
+            "Fit to play: 'pinned', 'approved' by a label, 'selected' by the evidence, 'seeded' "
+            "or 'suggested' in a first year. Not so: 'shortlisted', 'banned', 'rejected'.",
+        ),
+        _BASIS,
+        *_EVIDENCE,
+        *PLAYABLE,
     ),
+    key=("occasion", "region", "year", "song_id"),
+    exposure="linked",
+)
+PLAYLISTS = Table(
+    "playlists",
+    "One row an entry of an occasion's playlist.",
+    (OCCASION, REGION, YEAR, POSITION, TRACK_ID, TITLE, ARTIST, _BASIS, *_EVIDENCE),
     key=("occasion", "region", "year", "position"),
+)
+ON_AIR = Table(
+    "on_air",
+    "One row a day on which an occasion's music is in season, to ten years past the last loaded.",
+    (
+        DAY,
+        REGION,
+        OCCASION,
+        YEAR,
+        Column("share", "double", "The part of the station that it asks for, up to 1."),
+    ),
+    key=("day", "region", "occasion"),
+    exposure="linked",
+)
+SEASONAL_TRACKS = Table(
+    "seasonal_tracks",
+    "One row a version of a song that belongs to an occasion, and is not played all year.",
+    (REGION, OCCASION, *PLAYABLE),
+    key=("region", "occasion", "track_id"),
+    exposure="linked",
+)
+OFF_SEASON = View(
+    "off_season",
+    "One row a track to keep out of rotation on a day, for the years that `on_air` covers.",
+    (DAY, REGION, TRACK_ID, TITLE, ARTIST, OCCASION),
+)
+FAVOURITES = Table(
+    "favourites",
+    "One row a song that a region played steadily over its last year of data.",
+    (REGION, Column("rank", "integer", "The place by steadiness, from 1."), *PLAYABLE),
+    key=("region", "song_id"),
+    exposure="linked",
 )

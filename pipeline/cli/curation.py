@@ -1,0 +1,128 @@
+"""`pin`, `ban`, `label`, `undo`, `sheet`, `curate` and `explain`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pipeline.cli.playlists import region_option, year_option
+from pipeline.cli.terminal import print_table, with_home
+from pipeline.playlists.entries import Entry
+from pipeline.playlists.exports import one_line
+
+if TYPE_CHECKING:
+    from pipeline.store.home import Home
+
+_DONE = {
+    "pin": "Pinned for",
+    "ban": "Banned from",
+    "yes": "Labelled as belonging to",
+    "no": "Labelled as not belonging to",
+    "undo": "Left to the evidence for",
+}
+_by = click.option("--by", help="Who decides. Default: your user name.")
+
+
+def _on_tracks(command: Callable[..., None]) -> click.Command:
+    for decorate in (
+        with_home,
+        _by,
+        click.option("--region", help="Only in this region. Default: in all."),
+        click.argument("tracks", nargs=-1, required=True),
+        click.argument("occasion"),
+    ):
+        command = decorate(command)
+    return click.command(epilog='A track is an id, or quoted words: "artist title".')(command)
+
+
+def _decide(action: str, **options: Any) -> None:
+    from pipeline.stages import curation
+
+    _report(curation.curate(action=action, **options))
+
+
+def _report(outcomes: list[Entry]) -> None:
+    for each in outcomes:
+        done = _DONE[each["action"]] if each["has_effect"] else "Nothing to undo for"
+        where = f" in {each['region']}" if each["region"] else ""
+        click.echo(one_line(f"{done} {each['occasion']}{where}: {each['track']}"))
+
+
+@_on_tracks
+def pin(**options: Any) -> None:
+    """Puts tracks at the top of an occasion's playlist."""
+    _decide("pin", **options)
+
+
+@_on_tracks
+def ban(**options: Any) -> None:
+    """Keeps tracks, in every version, off an occasion's playlist."""
+    _decide("ban", **options)
+
+
+@_on_tracks
+@click.option("--yes/--no", "belongs", default=True, help="Whether they belong. Default: yes.")
+def label(belongs: bool, **options: Any) -> None:
+    """Says whether tracks belong to an occasion, for its playlist, the model and precision@k."""
+    _decide("yes" if belongs else "no", **options)
+
+
+@_on_tracks
+def undo(**options: Any) -> None:
+    """Takes back the pins, bans and labels on tracks."""
+    _decide("undo", **options)
+
+
+@click.command()
+@click.argument("occasion")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--region", help="Its candidates, and decisions that hold only there.")
+@year_option
+@with_home
+def sheet(home: "Home", occasion: str, file: Path, region: str | None, year: int | None) -> None:
+    """Writes an occasion's candidates to an .xlsx or .csv file, to mark and then `curate`."""
+    from pipeline.stages import curation
+
+    count = curation.write_sheet(home, occasion, file, region, year)
+    click.echo(
+        f"Wrote {count} candidates to {file}. Put pin, ban, yes, no or undo in its first column, "
+        "then load it with `almanac curate`."
+    )
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@_by
+@with_home
+def curate(home: "Home", file: Path, by: str | None) -> None:
+    """Applies the decisions that are marked in a sheet."""
+    from pipeline.stages import curation
+
+    outcomes = curation.load_sheet(home, file, by)
+    if not outcomes:
+        raise click.ClickException(f"The decision column of {file} is blank. Was it saved?")
+    _report(outcomes)
+
+
+@click.command()
+@click.argument("occasion")
+@click.argument("track", nargs=-1, required=True)
+@region_option
+@year_option
+@with_home
+def explain(
+    home: "Home", occasion: str, track: tuple[str, ...], region: str | None, year: int | None
+) -> None:
+    """Tells why a track, by id or by words of its name, is on a playlist or is not."""
+    from pipeline.stages import explain
+    from pipeline.store.release import Release
+
+    found = explain.explain(Release.published(home), occasion, " ".join(track), region, year)
+    click.echo(one_line(found.summary) + "\n")
+    for title, rows in (("Evidence", found.evidence), ("Decisions", found.decisions)):
+        if rows:
+            print_table(list(rows[0]), [list(row.values()) for row in rows], title)
+
+
+COMMANDS: list[click.Command] = [pin, ban, label, undo, sheet, curate, explain]

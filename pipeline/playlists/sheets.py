@@ -1,0 +1,89 @@
+"""The curator's spreadsheet: candidates go out, and decisions come back in one column."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from pipeline.errors import InputError
+from pipeline.ingest.readers.table import FAULT, PLACE, key
+from pipeline.ingest.reading import open_table
+from pipeline.playlists.entries import Entry
+from pipeline.playlists.exports import FORMULA, csv_text
+
+ACTIONS = ("pin", "ban", "yes", "no", "undo")
+# `decision` goes out blank, and blank changes nothing, so an old sheet undoes no newer decision.
+COLUMNS = (
+    *("decision", "title", "artist", "verdict", "probability", "reason"),
+    *("occasion", "only_in", "track_id"),
+)
+_READ = frozenset({"decision", "title", "artist", "occasion", "onlyin", "trackid"})
+_SPELLINGS = {"pinned": "pin", "banned": "ban", "y": "yes", "n": "no", "true": "yes", "false": "no"}
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A row that a person filled in."""
+
+    row: int
+    action: str
+    occasion: str
+    region: str | None
+    track_id: str | None
+    words: str  # Its artist and title, for a row that has no id or one that a spreadsheet changed.
+
+
+def sheet_bytes(entries: Sequence[Entry], suffix: str) -> bytes:
+    """A workbook for `.xlsx`, else CSV with the mark by which Excel knows UTF-8."""
+    rows = [[entry.get(name) for name in COLUMNS] for entry in entries]
+    if suffix.lower() != ".xlsx":
+        return csv_text(COLUMNS, rows).encode("utf-8-sig")
+    import xlsxwriter
+
+    stream = io.BytesIO()
+    with xlsxwriter.Workbook(stream) as book:
+        sheet = book.add_worksheet("candidates")
+        # Left to itself, it takes some texts for formulas and others for links.
+        sheet.add_write_handler(str, type(sheet).write_string)
+        for index, row in enumerate([COLUMNS, *rows]):
+            sheet.write_row(index, 0, row)
+        sheet.data_validation(1, 0, len(rows), 0, {"validate": "list", "source": list(ACTIONS)})
+        sheet.freeze_panes(1, 0)
+        sheet.autofit(350)
+    return stream.getvalue()
+
+
+def read_marks(path: Path) -> list[Mark]:
+    """The rows that hold a decision. Raises at the first that cannot be understood."""
+    table = open_table(path, lambda names: len(_READ.intersection(map(key, names))))
+    found = set(map(key, table.names))
+    if not {"decision", "occasion"} <= found or not found & {"trackid", "title"}:
+        raise InputError(
+            "it needs the columns decision, occasion, and track_id or title. "
+            "Start from the file that `almanac sheet` writes."
+        )
+    marks = []
+    for chunk in table.chunks(_READ):
+        texts = pl.col(_READ & found).cast(pl.String).str.replace(f"^'({FORMULA})", "${1}")
+        rows = chunk.rows.with_columns(texts.str.strip_chars().replace("", None))
+        for number, row in enumerate(rows.to_dicts(), chunk.first):
+            place = row.get(PLACE, number)
+            if row.get(FAULT):
+                raise InputError(f"row {place} has {row[FAULT]}. Correct it and save it again.")
+            if row["decision"] and key(row["decision"]) != "decision":
+                marks.append(_mark(place, row))
+    return marks
+
+
+def _mark(place: int, row: Entry) -> Mark:
+    action = _SPELLINGS.get(row["decision"].lower(), row["decision"].lower())
+    if action not in ACTIONS:
+        raise InputError(
+            f"row {place} has the decision {row['decision']!r}. Write one of {', '.join(ACTIONS)}."
+        )
+    words = " - ".join(filter(None, (row.get("artist"), row.get("title"))))
+    if not row["occasion"] or not (row.get("trackid") or words):
+        raise InputError(f"row {place} has a decision, but no occasion or no track. Fill them in.")
+    return Mark(place, action, row["occasion"], row.get("onlyin"), row.get("trackid"), words)

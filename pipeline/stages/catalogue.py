@@ -1,0 +1,39 @@
+"""What the catalogue knows about a few tracks, read without holding the rest of it."""
+
+from collections.abc import Iterable
+
+import polars as pl
+
+from pipeline.ingest.names import artist_keys
+from pipeline.store.release import Release
+from pipeline.store.tables.listening import TRACK_DETAILS, TRACK_KEYS
+
+
+def versions(release: Release, track_ids: Iterable[str]) -> pl.DataFrame:
+    """Every version of those tracks' songs: `track`, `artist_keys` and the columns of `tracks`."""
+    keys, details = release.scan(TRACK_KEYS), release.scan(TRACK_DETAILS)
+    named = _among(keys, "track_id", pl.Series(list(track_ids), dtype=pl.String))
+    songs = _among(details.select("track", "song"), "track", named["track"])["song"]
+    known = _among(details, "song", songs)
+    others = _among(keys, "track", known.join(named, on="track", how="anti")["track"])
+    found = pl.concat([named, others]).join(known, on="track", how="left").sort("track_id")
+    return found.drop("song").with_columns(
+        song_id=pl.coalesce("song_id", "track_id"), artist_keys=artist_keys(found["artist"])
+    )
+
+
+def described(release: Release, track_ids: Iterable[str]) -> pl.DataFrame:
+    """Those tracks. One that lacks a file or an id of its own takes another version's."""
+    wanted = pl.Series(list(track_ids), dtype=pl.String)
+    locators = map(pl.col, ("path", "duration_ms", "isrc", "mbid", "spotify_uri"))
+    return (
+        versions(release, wanted)
+        .with_columns(own.fill_null(own.drop_nulls().first().over("song_id")) for own in locators)
+        .filter(pl.col("track_id").is_in(wanted.implode()))
+        .drop("track")
+    )
+
+
+def _among(rows: pl.LazyFrame, column: str, values: pl.Series) -> pl.DataFrame:
+    rows = rows.clear() if values.is_empty() else rows
+    return rows.filter(pl.col(column).is_in(values.implode())).collect()

@@ -1,0 +1,99 @@
+"""Lists as text and as files, their tracks resolved to the user's music folder."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from pipeline import resources
+from pipeline.errors import AlmanacError
+from pipeline.playlists.entries import caption
+from pipeline.playlists.exports import AUDIO_FILE, FORMATS, Listing, one_line
+from pipeline.progress import log
+from pipeline.store.files import replacing
+from pipeline.store.home import Home
+
+_ADVICE = {AUDIO_FILE: "Name your music folder with --library, or load tracks with a `path`."}
+
+
+def located(home: Home, listings: Sequence[Listing], folder: Path | None = None) -> list[Listing]:
+    """The lists with their files in `folder`, else in the settings' library, else as loaded."""
+    configured = home.settings.playlists.library
+    folder = folder or (home.path / Path(configured).expanduser() if configured else None)
+    if folder is None:
+        return list(listings)
+    from pipeline.playlists import library
+
+    folder = folder.resolve()
+    files = library.index(folder, home.path / "cache" / f"{resources.digest(folder)}.parquet")
+    entries = [entry for listing in listings for entry in listing.entries]
+    found = iter(library.resolved(entries, folder, files))
+    return [replace(each, entries=[next(found) for _ in each.entries]) for each in listings]
+
+
+def exported(home: Home, listing: Listing, name: str, folder: Path | None = None) -> str:
+    """The list in the named format. Tracks that its target could not find are reported."""
+    form = FORMATS[name]
+    if form.needs or folder:
+        [listing] = located(home, [listing], folder)
+    misses, total = form.misses(listing), len(listing.entries)
+    if misses and len(misses) == total:
+        problem = f"No {form.needs} is known for any of these {total} tracks"
+        advice = _ADVICE.get(form.needs, "Load a table of tracks that has them.")
+        if folder and form.needs == AUDIO_FILE:
+            raise AlmanacError(f"{problem}: none is in {folder}. Check the folder and its tags.")
+        if not form.text(listing):
+            raise AlmanacError(f"{problem}. {advice}")
+        log.warning(
+            "%s, so they are only named, and a player will not find them. %s", problem, advice
+        )
+    elif misses:
+        lines = "".join(f"\n  {entry['track_id']}  {caption(entry)}" for entry in misses)
+        log.warning("Left out with no %s, %d of %d:%s", form.needs, len(misses), total, lines)
+    if form.needs == AUDIO_FILE:
+        paths = (Path(entry["path"]) for entry in listing.entries if entry.get("path"))
+        if absent := [path for path in paths if path.is_absolute() and not path.exists()]:
+            lines = "".join(f"\n  {one_line(str(path))}" for path in absent)
+            log.warning("Written as loaded, though not on this machine:%s", lines)
+    return form.text(listing)
+
+
+def replace_files(
+    home: Home, name: str, listings: dict[str, Listing], records: dict[str, Listing] | None = None
+) -> list[Path]:
+    """Makes a folder of the home hold these lists, by path without a suffix, and no older ones.
+
+    Each of `listings` is written in every format whose target would find a track of it, and each
+    of `records` as CSV. A file that is already right is not touched, so watchers stay quiet.
+    """
+    folder = home.path / name
+    try:
+        found = located(home, list(listings.values()))
+    except AlmanacError as error:
+        # A player is better off with yesterday's list than with none.
+        log.warning("%s Until then the files in %s stay as they are.", error, folder)
+        return []
+    texts = {
+        folder / f"{stem}{form.suffix}": form.text(listing)
+        for stem, listing in zip(listings, found, strict=True)
+        for form in FORMATS.values()
+        if not form.needs or len(form.misses(listing)) < len(listing.entries)
+    }
+    texts |= {folder / f"{stem}.csv": FORMATS["csv"].text(x) for stem, x in (records or {}).items()}
+    for path, text in texts.items():
+        if not path.exists() or path.read_bytes() != text.encode():
+            with replacing(path) as beside:
+                beside.write_bytes(text.encode())
+    _remove_others(folder, list(texts))
+    return list(texts)
+
+
+def _remove_others(folder: Path, paths: list[Path]) -> None:
+    """Removes only what was written here before: people keep files of their own in such places."""
+    written = folder / ".written"
+    names = sorted(path.relative_to(folder).as_posix() for path in paths)
+    before = written.read_text(encoding="utf-8").splitlines() if written.exists() else []
+    for name in set(before) - set(names):
+        (folder / name).unlink(missing_ok=True)
+    if names != before:
+        with replacing(written) as beside:
+            beside.write_text("\n".join(names), encoding="utf-8")

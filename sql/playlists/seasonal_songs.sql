@@ -1,0 +1,45 @@
+-- The songs of each holiday, in any year, that are not played all year.
+with holidays as (
+    select distinct
+        occasion,
+        region
+    from occasions
+    where source != 'rhythm' and is_recurring is distinct from false
+),
+
+-- A ban keeps a carol off the list, and is no reason to play it in July.
+members as (
+    select
+        candidates.occasion,
+        candidates.region,
+        candidates.song_id,
+        min(candidates.track_id) as track_id,
+        arg_max(candidates.lift, candidates.year) as lift,
+        max(track_seasons.season_share) as season_share
+    from candidates
+    semi join holidays
+        on candidates.occasion = holidays.occasion and candidates.region = holidays.region
+    left join track_seasons
+        on
+            candidates.occasion = track_seasons.occasion
+            and candidates.region = track_seasons.region
+            and candidates.track_id = track_seasons.track_id
+    where
+        candidates.verdict in ('pinned', 'approved', 'selected', 'seeded')
+        or (candidates.verdict = 'banned' and track_seasons.track_id is not null)
+    group by candidates.occasion, candidates.region, candidates.song_id
+)
+
+select
+    members.occasion,
+    members.region,
+    members.song_id,
+    members.track_id
+from members
+left join favourites on members.region = favourites.region and members.song_id = favourites.song_id
+where
+    -- Half of its year's listening is in the season, or the season is brief but towers.
+    members.season_share >= 0.5
+    or members.lift >= 25
+    -- With no season yet to measure, a person's word stands unless the song is a steady favourite.
+    or (members.season_share is null and members.lift is null and favourites.song_id is null)
