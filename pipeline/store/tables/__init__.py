@@ -1,11 +1,11 @@
 """Every table and view, each declared once in the module of its subject."""
 
 from pipeline.store.schema import Table, View
-from pipeline.store.tables import decisions, listening, playlists, rhythms, seasons, sound
+from pipeline.store.tables import decisions, listening, playlists, rhythms, seasons, sound, trials
 
 _DECLARED = [
     value
-    for module in (listening, seasons, rhythms, playlists, sound, decisions)
+    for module in (listening, seasons, rhythms, playlists, trials, sound, decisions)
     for value in vars(module).values()
 ]
 TABLES = {table.name: table for table in _DECLARED if isinstance(table, Table)}

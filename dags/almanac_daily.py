@@ -1,0 +1,130 @@
+"""### Load a day
+
+Takes in the day's files from the source (`[airflow] source` in `almanac.toml`, by default the
+home's `drop` folder), and publishes `engagement` and today's station.
+
+- **One day or a range:** trigger it with the dates. A long range is loaded in batches.
+- **A backfill:** days run side by side, in any order.
+- **Late files:** a run waits for its file, and also takes those that came too late for theirs.
+
+The run's note says whether the day is complete, partial, empty or missing. A missing day or a
+refused file fails `check_days`, after all else has been published.
+"""
+
+from datetime import UTC, date, datetime, timedelta
+from typing import Any
+
+from airflow.sdk import (
+    CronDataIntervalTimetable,
+    Param,
+    PokeReturnValue,
+    chain,
+    dag,
+    task,
+    task_group,
+)
+from airflow.sdk.exceptions import AirflowSkipException
+
+from pipeline.errors import AlmanacError
+from pipeline.orchestration import daily, wiring
+from pipeline.orchestration.daily import Batch, Taken
+from pipeline.orchestration.relay import Relay
+from pipeline.orchestration.wiring import ENGAGEMENT, Order, draft_name, pack, unpack
+from pipeline.progress import log
+from pipeline.stages import station
+from pipeline.store.release import Release
+
+home = wiring.open_home()
+settings = home.settings.airflow
+
+
+def intake(batch: Order) -> Relay:
+    return daily.intake(home, draft_name(), unpack(batch, Batch))
+
+
+def engagement(taken: Order) -> Relay:
+    return daily.engagement(home, draft_name(), unpack(taken, Taken))
+
+
+@task.sensor(
+    mode="reschedule",
+    poke_interval=settings.retry_seconds,
+    timeout=timedelta(days=1, hours=settings.wait_hours),
+)
+def wait_for_files(params: dict[str, Any], dag_run: Any) -> PokeReturnValue:
+    start = dag_run.data_interval_start or dag_run.run_after - timedelta(1)
+    days = [date.fromisoformat(day) for day in (params["first_day"], params["last_day"]) if day]
+    first, last = (days[0], days[-1]) if days else (start.date(), start.date())
+    batches = daily.batches(home, first, last, not days and dag_run.run_type != "backfill")
+    if reason := daily.awaited(home, first, last, datetime.now(UTC)):
+        log.info("%s", reason)
+    return PokeReturnValue(is_done=not reason, xcom_value=[pack(batch) for batch in batches])
+
+
+@task(multiple_outputs=False)
+def publish_intake(batch: Order) -> Order:
+    return pack(daily.publish_intake(home, draft_name(), unpack(batch, Batch)))
+
+
+@task(outlets=[ENGAGEMENT])
+def publish_engagement(taken: Order) -> None:
+    days = {"first_day": taken["first"], "last_day": taken["last"]}
+    wiring.announce(ENGAGEMENT, engagement(taken).publish(), days)
+
+
+@task
+def check_days(taken: Order) -> None:
+    summary, faults = daily.verdict(home, unpack(taken, Taken))
+    wiring.note(summary)
+    if faults:
+        raise AlmanacError("\n".join(faults))
+
+
+@task
+def publish_station(dag_run: Any) -> None:
+    """Waits for no file: the station must change at midnight, however late the data is."""
+    if dag_run.run_type == "backfill":
+        raise AirflowSkipException("The station is today's, and this run is of a past day.")
+    station.publish_station(Release.current(home))
+
+
+@task_group
+def load(batch: Order) -> None:
+    taken = publish_intake(batch)
+    chain(
+        *wiring.audited(intake, batch, "take_in"),
+        taken,
+        *wiring.audited(engagement, taken, "aggregate"),
+        publish_engagement(taken),
+        check_days(taken),
+    )
+
+
+@dag(
+    description="Loads each day's listens, and publishes engagement and the station",
+    doc_md=__doc__,
+    schedule=CronDataIntervalTimetable("0 0 * * *", timezone="UTC"),
+    params={
+        "first_day": Param(
+            None,
+            type=["null", "string"],
+            format="date",
+            title="First day",
+            description="Leave empty for the run's own day, which is yesterday by default.",
+        ),
+        "last_day": Param(
+            None,
+            type=["null", "string"],
+            format="date",
+            title="Last day",
+            description="Leave empty to load the first day alone.",
+        ),
+    },
+    **wiring.dag_defaults(home),
+)
+def almanac_daily() -> None:
+    load.expand(batch=wait_for_files())
+    publish_station()
+
+
+almanac_daily()

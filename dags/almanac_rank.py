@@ -1,0 +1,118 @@
+"""### Rank on request, and when data is restated
+
+**By hand:** choose an occasion or any date in the form. With another model, radius or size, or
+with a date that is no occasion, the run is a *trial*: its playlist goes to the table `trials`,
+and the published one stands unless you tick *Publish*.
+
+**By itself:** when `almanac_daily` or `almanac_attributes` has published, it waits until no
+more days are being loaded, and then brings whatever is stale up to date, once.
+"""
+
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from airflow.sdk import AssetTriggeredTimetable, Param, PokeReturnValue, chain, dag, task
+from airflow.sdk.exceptions import AirflowSkipException
+
+from pipeline.orchestration import choices, ranking, wiring
+from pipeline.orchestration.ranking import Form, Job
+from pipeline.orchestration.relay import Relay
+from pipeline.orchestration.wiring import ATTRIBUTES, ENGAGEMENT, PLAYLISTS, Order, draft_name
+from pipeline.settings.model import MAX_RADIUS, MODELS
+from pipeline.store.release import Release
+
+# A backfill that is paused, or takes longer than this, holds the rankings up no further.
+PATIENCE = timedelta(hours=6)
+
+home = wiring.open_home()
+regions = choices.regions(home)
+occasions = choices.occasions(home, regions)
+
+
+def job(form: Order) -> Job:
+    return ranking.form_job(home, wiring.unpack(form, Form))
+
+
+def relay(form: Order) -> Relay:
+    return job(form).relay(draft_name())
+
+
+@task.sensor(mode="reschedule", poke_interval=home.settings.airflow.retry_seconds)
+def plan(params: dict[str, Any], dag_run: Any, ti: Any) -> PokeReturnValue:
+    if events := dag_run.consumed_asset_events:
+        release = Release.current(home)
+        if all(ranking.has_seen(release, event.extra.get("release")) for event in events):
+            raise AirflowSkipException("The run before this one has already seen these changes.")
+        unfinished = ti.get_dr_count("almanac_daily", states=["queued", "running"])
+        idle = ti.get_ti_count(
+            "almanac_daily", task_ids=["wait_for_files"], states=["up_for_reschedule"]
+        )
+        if unfinished > idle and datetime.now(UTC) < dag_run.start_date + PATIENCE:
+            return PokeReturnValue(is_done=False)
+    form = wiring.pack(wiring.unpack(dict(params), Form))
+    wiring.note(form["label"] + " (trial)" * job(form).is_trial)
+    return PokeReturnValue(is_done=True, xcom_value=form)
+
+
+@task(outlets=[PLAYLISTS])
+def publish(form: Order) -> None:
+    if (asked := job(form)).is_trial:
+        raise AirflowSkipException("A trial leaves the published playlists as they are.")
+    release = asked.publish(draft_name())
+    wiring.note(f"{form['label']}\n\n{asked.outcome(release)}")
+    wiring.announce(PLAYLISTS, release, form)
+
+
+@task
+def keep_trial(form: Order, run_id: str) -> None:
+    if not (asked := job(form)).is_trial:
+        raise AirflowSkipException("This run is no trial.")
+    tried = asked.keep_trial(home, draft_name(), run_id)
+    wiring.note(f"{form['label']} (trial: see the table `trials`)\n\n{asked.outcome(tried)}")
+
+
+def optional(title: str, kind: str, description: str, **schema: Any) -> Param:
+    return Param(None, type=["null", kind], title=title, description=description, **schema)
+
+
+@dag(
+    description="Ranks an occasion or any date on request, and refreshes what late data restates",
+    doc_md=__doc__,
+    schedule=AssetTriggeredTimetable(ENGAGEMENT | ATTRIBUTES, batch_asset_events=True),
+    max_active_runs=1,  # Events that come meanwhile then wait together, for one run.
+    is_paused_upon_creation=False,  # It only ever follows something that the user has started.
+    params={
+        "occasion": optional(
+            "Occasion",
+            "string",
+            "Empty means all.",
+            enum=[*occasions, None],
+            values_display=occasions,
+        ),
+        "day": optional("Or any date", "string", "In place of occasion and year.", format="date"),
+        "year": optional("Year", "integer", "Empty means all.", minimum=1900, maximum=2200),
+        "region": optional("Region", "string", "Empty means all.", enum=[*regions, None]),
+        "model": optional("Model", "string", "Empty means as set.", enum=[*MODELS, None]),
+        "radius": optional(
+            "Radius", "integer", "Days around the occasion.", minimum=1, maximum=MAX_RADIUS
+        ),
+        "size": optional("Size", "integer", "The most tracks in a playlist.", minimum=1),
+        "publish": Param(
+            False,
+            type="boolean",
+            title="Publish",
+            description="Let a trial replace the published playlist, until the next refresh. "
+            "To keep its settings for good, put them in almanac.toml.",
+        ),
+    },
+    **wiring.dag_defaults(home),
+)
+def almanac_rank() -> None:
+    form = plan()
+    chain(
+        *wiring.audited(relay, form, "windows", "fit", "rank", "playlists"),
+        [publish(form), keep_trial(form)],
+    )
+
+
+almanac_rank()

@@ -1,0 +1,125 @@
+"""What all DAGs share: the home, the assets, the rules for failure, and the tasks of a stage."""
+
+import os
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from pkgutil import resolve_name
+from typing import Any, Protocol, TypeVar
+
+import msgspec
+from airflow.sdk import (
+    Asset,
+    ExceptionRetryPolicy,
+    RetryAction,
+    RetryRule,
+    get_current_context,
+    task,
+)
+
+from pipeline import resources
+from pipeline.errors import AlmanacError, InputsChangedError
+from pipeline.orchestration.relay import Relay
+from pipeline.progress import log
+from pipeline.store.home import Home
+from pipeline.store.release import Release
+
+T = TypeVar("T")
+# All that travels through XCom: which days or occasions a row of tasks is to work on.
+Order = dict[str, Any]
+
+ENGAGEMENT = Asset("almanac_engagement")
+ATTRIBUTES = Asset("almanac_attributes")
+PLAYLISTS = Asset("almanac_playlists")
+
+MAX_NOTE_LENGTH = 1000
+RETRIES = 3
+# An AlmanacError needs a person, a failed audit above all. Anything else may pass.
+RETRY_POLICY = ExceptionRetryPolicy(
+    rules=[
+        RetryRule(InputsChangedError, RetryAction.RETRY),
+        RetryRule(AlmanacError, RetryAction.FAIL, reason="Trying again would not help"),
+    ]
+)
+
+
+class Labelled(Protocol):
+    @property
+    def label(self) -> str:
+        """What the UI shows for a row of mapped tasks."""
+
+
+def open_home() -> Home:
+    """Airflow's processes have no working directory in common, so there is no default."""
+    path = os.environ.get("ALMANAC_HOME", "")
+    if not os.path.isabs(path):  # noqa: PTH117
+        raise AlmanacError("Set ALMANAC_HOME to an absolute path for all of Airflow's processes.")
+    return Home.open(path)
+
+
+def dag_defaults(home: Home) -> dict[str, Any]:
+    settings = home.settings.airflow
+    return {
+        "start_date": datetime(1970, 1, 1, tzinfo=UTC),  # So that any history can be backfilled.
+        "catchup": False,
+        "tags": ["almanac"],
+        "default_args": {
+            "owner": "almanac",
+            "retries": RETRIES,
+            "retry_delay": timedelta(seconds=settings.retry_seconds),
+            "retry_policy": RETRY_POLICY,
+            "on_failure_callback": [
+                resolve_name(notifier)(**arguments)
+                for notifier, arguments in settings.notifiers.items()
+            ],
+            # A run that has begun ends before the next begins, so fewer drafts are overtaken.
+            "weight_rule": "upstream",
+            "map_index_template": "{{ task.op_args[0].label if task.op_args else '' }}",
+        },
+    }
+
+
+def pack(order: Labelled) -> Order:
+    return msgspec.json.decode(msgspec.json.encode(order)) | {"label": order.label}
+
+
+def unpack(order: Order, kind: type[T]) -> T:
+    return msgspec.convert(order, kind)
+
+
+def draft_name() -> str:
+    """The same for every task of one row of a run."""
+    ti = get_current_context()["ti"]
+    return resources.digest(ti.dag_id, ti.run_id, ti.map_index)
+
+
+def note(text: str) -> None:
+    """Puts the text in the log, and on the run's page."""
+    log.info("%s", text)
+    get_current_context()["ti"].update_dagrun_note(text[:MAX_NOTE_LENGTH])
+
+
+def announce(asset: Asset, release: Release, order: Order | None = None) -> None:
+    """Says in the asset's event which release was published, and for what."""
+    extra = {"release": release.manifest.number} | (order or {})
+    get_current_context()["outlet_events"][asset].extra = extra
+
+
+def audited(relay: Callable[[Order], Relay], order: Any, *steps: str) -> list[Any]:
+    """For each step, the task that writes it and the task that audits it, to be chained."""
+
+    @task
+    def write(order: Order, step: str) -> None:
+        relay(order).write(step)
+
+    @task
+    def audit(order: Order, step: str) -> None:
+        relay(order).audit(step)
+
+    return [
+        each
+        for step in steps
+        for each in (
+            write.override(task_id=step)(order, step),
+            audit.override(task_id=f"audit_{step}")(order, step),
+        )
+    ]

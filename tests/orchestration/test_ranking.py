@@ -1,0 +1,77 @@
+from datetime import date
+
+import pytest
+
+from pipeline.errors import AlmanacError
+from pipeline.orchestration import ranking
+from pipeline.orchestration.ranking import Form, due_job, form_job, has_seen
+from pipeline.orchestration.schedule import Due
+from pipeline.stages.run import ingest
+from pipeline.store.release import Release
+
+HALLOWEEN = "from playlists where occasion = 'halloween' and year = 2022 order by position"
+
+
+def column(home, sql):
+    return Release.current(home).query(sql).to_series().to_list()
+
+
+def test_a_trial_is_kept_apart_from_the_published_playlist(simulated):
+    published = column(simulated, f"select track_id {HALLOWEEN}")
+    job = form_job(simulated, Form("halloween", year=2022, size=3))
+    assert job.is_trial
+    tried = job.keep_trial(simulated, "draft", "first")
+    assert "Halloween 2022, US: published" in job.outcome(tried)
+    trial = column(simulated, "select track_id from trials where trial = 'first'")
+    assert len(trial) == 3 and set(trial) < set(published)
+    assert column(simulated, f"select track_id {HALLOWEEN}") == published
+
+
+def test_a_trial_replaces_the_playlist_when_asked(simulated):
+    job = form_job(simulated, Form("halloween", year=2022, size=3, publish=True))
+    assert not job.is_trial
+    job.publish("draft")
+    assert column(simulated, f"select position {HALLOWEEN}") == [1, 2, 3]
+
+
+def test_only_the_newest_trials_are_kept_and_a_repeated_one_once(simulated, monkeypatch):
+    monkeypatch.setattr(ranking, "TRIALS_KEPT", 2)
+    job = form_job(simulated, Form("halloween", year=2022, size=1))
+    for name in ("c", "b", "a", "a"):
+        job.keep_trial(simulated, name, name)
+    assert column(simulated, "select trial from trials order by 1") == ["a", "b"]
+
+
+def test_settings_that_are_the_homes_own_make_no_trial(home):
+    assert not form_job(home, Form("easter", model="counts", size=100)).is_trial
+
+
+def test_a_date_stands_for_its_occasion_or_becomes_one(simulated):
+    easter = form_job(simulated, Form(day=date(2022, 4, 17)))
+    assert (easter.scope.occasions, easter.is_trial) == (("easter",), False)
+    ordinary = form_job(simulated, Form(day=date(2022, 8, 9)))
+    tried = ordinary.keep_trial(simulated, "draft", "ordinary")
+    assert "9 August 2022, US: no music" in ordinary.outcome(tried)
+    assert not column(simulated, "select day from occasions where occasion = 'day-08-09'")
+
+
+def test_a_date_with_an_occasion_is_refused(home):
+    with pytest.raises(AlmanacError, match="Leave those two empty"):
+        form_job(home, Form("easter", day=date(2022, 8, 9)))
+
+
+def test_the_run_ahead_publishes_a_forecast_from_the_year_before(home, simulator, tmp_path):
+    days = [day for day in simulator.service.dates if day < date(2022, 9, 1)]
+    ingest(home, [*simulator.write_listens(tmp_path, days), simulator.write_tracks(tmp_path)])
+    due_job(home, Due("halloween", "Halloween", 2022, "ahead", ("US",))).publish("draft")
+    assert set(column(home, f"select basis {HALLOWEEN}")) == {"forecast"}
+    assert set(column(home, "select occasion from playlists")) == {"halloween"}
+
+
+def test_a_whole_refresh_has_seen_the_releases_before_it(simulated):
+    number = simulated.manifest().number
+    assert not has_seen(form_job(simulated, Form("easter")).publish("one"), number)
+    release = form_job(simulated, Form()).publish("all")
+    assert has_seen(release, number)
+    assert not has_seen(release, release.manifest.number + 1)
+    assert not has_seen(release, None)
