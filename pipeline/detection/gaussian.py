@@ -1,12 +1,9 @@
-"""Summers and Popp's detector: a Gaussian over listen rates for a holiday's tracks, one for the rest."""
+"""Summers and Popp's detector: one Gaussian for a holiday's listen rates, one for the rest."""
 
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 import numpy.typing as npt
-
-if TYPE_CHECKING:
-    from sklearn.mixture import GaussianMixture
 
 Floats = npt.NDArray[np.float64]
 Flags = npt.NDArray[np.bool_]
@@ -19,49 +16,57 @@ THRESHOLDS = (1500, 500, 200, 100, 10, 1)
 MIN_EXAMPLES = 3
 # A full covariance is steady only with a few examples for each day of the window.
 _EXAMPLES_A_DAY = 3
+# Rates sum to one, so their covariance is singular without this. It is `GaussianMixture`'s default.
+_RIDGE = 1e-6
 
 
 class GaussianDetector:
-    """Two single-component mixtures with full covariance, and the share of each class."""
+    """Two Gaussians with full covariance, and the share of each class."""
 
-    holiday_: "GaussianMixture"
-    others_: "GaussianMixture"
+    holiday_: "_Gaussian"
+    others_: "_Gaussian"
     log_prior_odds_: float
 
     def fit(self, rates: Floats, is_member: Flags) -> Self:
-        self.holiday_ = _gaussian(rates[is_member])
-        self.others_ = _gaussian(rates[~is_member])
+        self.holiday_ = _Gaussian(rates[is_member])
+        self.others_ = _Gaussian(rates[~is_member])
         self.log_prior_odds_ = float(np.log(is_member.sum() / (~is_member).sum()))
         return self
 
     def log_likelihood(self, rates: Floats) -> Floats:
         """Summers and Popp, eq. 6."""
-        return self.holiday_.score_samples(rates)
+        return self.holiday_.log_density(rates)
 
     def decision_function(self, rates: Floats) -> Floats:
         """Summers and Popp, eq. 7, as log odds: the probability itself rounds to 1 too soon."""
-        return self.log_likelihood(rates) - self.others_.score_samples(rates) + self.log_prior_odds_
+        return self.log_likelihood(rates) - self.others_.log_density(rates) + self.log_prior_odds_
 
 
 def can_fit(is_member: Flags) -> bool:
     return bool(min(is_member.sum(), (~is_member).sum()) >= MIN_EXAMPLES)
 
 
-def fitting_threshold(listens: npt.NDArray[np.int64], is_member: Flags, days: int) -> int:
-    """The paper's highest threshold that leaves enough of both classes, else the loosest needed."""
-    kept = [
-        min(np.sum(listens[rows] >= threshold) for rows in (is_member, ~is_member))
-        for threshold in THRESHOLDS
-    ]
-    enough = min(_EXAMPLES_A_DAY * days, kept[-1])
-    return next(threshold for threshold, n in zip(THRESHOLDS, kept, strict=True) if n >= enough)
+def is_ample(is_member: Flags, days: int) -> bool:
+    """Whether both classes have enough tracks for a steady covariance over that many days."""
+    return bool(min(is_member.sum(), (~is_member).sum()) >= _EXAMPLES_A_DAY * days)
 
 
-def _gaussian(rates: Floats) -> "GaussianMixture":
-    from sklearn.mixture import GaussianMixture
+def rates_of(counts: Floats) -> Floats:
+    """Summers and Popp, eqs. 2 and 5. A track that was not played on these days has zeros."""
+    sums = counts.sum(axis=1, keepdims=True, dtype=np.float64)
+    return counts / np.where(sums > 0, sums, 1)
 
-    # Rates sum to one, so the covariance is singular but for the mixture's own small ridge.
-    # One component owns every row from the start, so no k-means is needed.
-    return GaussianMixture(1, covariance_type="full", init_params="random", random_state=0).fit(
-        rates
-    )
+
+class _Gaussian:
+    """A mixture of one component, which needs no iteration: the mean and covariance of the rows."""
+
+    def __init__(self, rates: Floats) -> None:
+        from scipy.stats import multivariate_normal
+        from sklearn.covariance import EmpiricalCovariance
+
+        fitted = EmpiricalCovariance(store_precision=False).fit(rates)
+        covariance = fitted.covariance_ + _RIDGE * np.eye(rates.shape[1])
+        self._density = multivariate_normal(fitted.location_, covariance)
+
+    def log_density(self, rates: Floats) -> Floats:
+        return np.atleast_1d(self._density.logpdf(rates))

@@ -11,8 +11,8 @@ from pipeline.detection.habits import Habits
 from pipeline.detection.recurrence import Evidence, Months, Tally
 from pipeline.occasions import windows
 from pipeline.occasions.rhythms import DAYPARTS, WEEKDAYS, first_day, month_number
+from pipeline.stages.gaussian import total_listens
 from pipeline.stages.history import History
-from pipeline.store.tables.listening import TRACK_TOTALS
 from pipeline.store.tables.rhythms import DAYPART_COUNTS
 
 # Fewer plays cannot show a rhythm twice.
@@ -81,8 +81,7 @@ def scan(history: History, songs: np.ndarray) -> Scan:
 
 def followed_songs(history: History) -> np.ndarray:
     """The most played songs of the home. Songs that tie are in or out together."""
-    totals = history.release.scan(TRACK_TOTALS).collect()
-    plays = np.bincount(history.songs[totals["track"]], totals["plays"], len(history.songs))
+    plays = total_listens(history)
     cut = np.partition(plays, -MAX_SONGS)[-MAX_SONGS] if len(plays) > MAX_SONGS else 0
     return np.flatnonzero(plays >= max(cut, MIN_PLAYS))
 

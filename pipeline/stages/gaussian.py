@@ -1,0 +1,170 @@
+"""Ranks an occurrence with Summers and Popp's Christmas model, carried to its day (section 4)."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from scipy.special import expit
+
+from pipeline.detection import gaussian
+from pipeline.detection.gaussian import GaussianDetector, rates_of
+from pipeline.errors import AlmanacError
+from pipeline.occasions.calendar import CHRISTMAS, Occurrence, occurrences
+from pipeline.occasions.windows import Window
+from pipeline.stages import labels
+from pipeline.stages.history import History
+from pipeline.store.tables.listening import DAY_TOTALS, TRACK_TOTALS
+
+# Equation 7 is sure of far too many sparse tracks, so like the paper we take only the top of a list.
+MAX_SELECTED = 100
+
+
+class UntrainableError(AlmanacError):
+    """The data holds nothing that the paper's model could learn from."""
+
+
+@dataclass(frozen=True)
+class _Lesson:
+    """A window to learn from, with only the songs that reach the threshold."""
+
+    occurrence: Occurrence
+    window: Window
+    is_member: np.ndarray
+    threshold: int
+
+
+class GaussianRanker:
+    """Ranks the occurrences of one region, and reads what it learns from only once."""
+
+    def __init__(self, history: History, radius: int) -> None:
+        self.history, self.release, self.radius = history, history.release, radius
+        self._members: dict[tuple[str, str], np.ndarray] = {}
+        self._lessons: dict[Occurrence, _Lesson | None] = {}
+
+    def rank(self, occurrence: Occurrence, window: Window) -> pl.DataFrame:
+        """`song, track, score, probability, lift, is_selected, reason` for the window's songs."""
+        lesson = self._lesson_for(occurrence)
+        # Leaving a day out of both windows is exact for a Gaussian. A zero would be a false silence.
+        offsets = np.intersect1d(lesson.window.offsets, window.offsets)
+        if offsets.size < 2:
+            raise UntrainableError(
+                "The paper's model needs two days of the window. Load more days."
+            )
+        column = rate_column(lesson.window, window)
+        rates = rates_of(_dense(lesson.window, column, offsets))
+        detector = GaussianDetector().fit(rates, lesson.is_member)
+        is_ranked = self._listens[window.songs] >= lesson.threshold
+        scores = detector.decision_function(rates_of(_dense(window, column, offsets, is_ranked)))
+        taught, score = lesson.occurrence, pl.col("score").round(3)
+        is_selected = (score > 0) & (score.rank("min", descending=True) <= MAX_SELECTED)
+        return pl.DataFrame(
+            {
+                "song": window.songs[is_ranked],
+                "track": window.tracks[is_ranked],
+                "score": scores,
+                "probability": expit(scores),
+                "lift": _lifts(occurrence, window)[is_ranked],
+            }
+        ).with_columns(
+            is_selected=is_selected,
+            reason=pl.when(is_selected).then(
+                pl.lit(
+                    f"Its listen rates are like those of the music of {taught.name} {taught.year}"
+                )
+            ),
+        )
+
+    @cached_property
+    def _listens(self) -> np.ndarray:
+        return total_listens(self.history)
+
+    def _lesson_for(self, target: Occurrence) -> _Lesson:
+        has_christmas = False
+        for history, occurrence in self._teachers(target):
+            has_christmas |= occurrence.slug == CHRISTMAS
+            if occurrence not in self._lessons:
+                self._lessons[occurrence] = self._lesson(history, occurrence)
+            if lesson := self._lessons[occurrence]:
+                return lesson
+        cause = (
+            f"fewer than {gaussian.MIN_EXAMPLES} tracks played at Christmas have a keyword in their "
+            "title or album, or a label. Load titles or labels"
+            if has_christmas
+            else "the data holds no Christmas. Load one, or labels for this occasion"
+        )
+        raise UntrainableError(
+            f"The paper's model has nothing to train on: {cause}, or use the default model."
+        )
+
+    def _teachers(self, target: Occurrence) -> Iterator[tuple[History, Occurrence]]:
+        """The fullest and nearest Christmases, the region's own first, and then the day itself."""
+        for history in self._histories():
+            days = history.days["day"]
+            years = days.dt.year().unique()
+            found = occurrences(history.region, years, self.release.home.settings.occasions)
+            loaded = [each for each in found if each.slug == CHRISTMAS and each.day in days]
+
+            def distance(christmas: Occurrence, days: pl.Series = days) -> tuple[int, int, date]:
+                held = ((days - christmas.day).dt.total_days().abs() <= self.radius).sum()
+                return -int(held), abs((christmas.day - target.day).days), christmas.day
+
+            yield from ((history, each) for each in sorted(loaded, key=distance))
+        yield self.history, target
+
+    def _histories(self) -> Iterator[History]:
+        yield self.history
+        regions = self.release.scan(DAY_TOTALS).select(pl.col("region").unique().sort()).collect()
+        for region in regions["region"]:
+            if region != self.history.region:
+                yield History(self.release, region)
+
+    def _lesson(self, history: History, occurrence: Occurrence) -> _Lesson | None:
+        key = occurrence.slug, occurrence.region
+        if key not in self._members:
+            self._members[key] = labels.members(self.release, *key, occurrence.keywords)
+        members, listens = self._members[key], self._listens
+        if not gaussian.can_fit(members[listens > 0]):
+            return None
+        # The paper's highest threshold that leaves ample tracks in the window, else its lowest.
+        for threshold in gaussian.THRESHOLDS:
+            window = history.window(occurrence.day, self.radius, self.radius, listens >= threshold)
+            is_member = members[window.songs]
+            if gaussian.is_ample(is_member, 2 * self.radius + 1):
+                break
+        if not gaussian.can_fit(is_member):
+            return None
+        return _Lesson(occurrence, window, is_member, threshold)
+
+
+def total_listens(history: History) -> np.ndarray:
+    """Each song's listens over the whole data, which is what the paper's thresholds count."""
+    totals = history.release.scan(TRACK_TOTALS).collect()
+    songs = history.songs
+    return np.bincount(songs[totals["track"]], totals["plays"], len(songs)).astype(np.int64)
+
+
+def rate_column(*windows: Window) -> str:
+    """Listeners (eq. 5) where every window knows them, else plays (eq. 2)."""
+    is_known = all(window.rows["listeners"].null_count() == 0 for window in windows)
+    return "listener_rate" if is_known else "play_rate"
+
+
+def _dense(
+    window: Window, column: str, offsets: np.ndarray, rows: np.ndarray | slice = slice(None)
+) -> np.ndarray:
+    return np.nan_to_num(window.matrix(column)[rows].toarray())[:, np.isin(window.offsets, offsets)]
+
+
+def _lifts(occurrence: Occurrence, window: Window) -> np.ndarray:
+    """The share of the day itself over that of the window's other days."""
+    count = pl.coalesce("plays", "listeners")
+    heard = Window(window.day, window.rows.with_columns(heard=count), window.days).matrix("heard")
+    is_day = np.isin(window.offsets, (-1, 0) if occurrence.slug == CHRISTMAS else 0)
+    totals = window.days.select(count).to_series().to_numpy()
+    # Off a chart a song may have had as much as the cut. Elsewhere half a listen stands for none.
+    cuts = window.days["chart_cutoff"].fill_null(0).to_numpy() * ~is_day
+    usual = np.maximum(heard @ ~is_day + cuts.sum() - (heard > 0) @ cuts, 0.5)
+    return (heard @ is_day / max(totals @ is_day, 1)) / (usual / max(totals @ ~is_day, 1))
