@@ -2,7 +2,7 @@ PYTHON ?= python3
 UV := .uv/bin/uv
 RUN := $(UV) run --frozen --extra audio
 
-.PHONY: demo airflow test test-cluster lint bench
+.PHONY: demo airflow test test-cluster lint docs bench
 
 demo: .venv/.installed
 	.venv/bin/almanac demo
@@ -22,6 +22,9 @@ lint: .venv/.installed
 	.venv/bin/mypy
 	.venv/bin/sqlfluff lint sql
 	.venv/bin/lint-imports
+
+docs: .venv/.installed
+	.venv/bin/python -m pipeline.store.data_dictionary > docs/data-dictionary.md
 
 bench: .venv/.installed
 	UV_PROJECT_ENVIRONMENT=.venv-bench $(RUN) --group bench python -m benchmarks $(BENCH)
