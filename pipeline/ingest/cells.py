@@ -1,11 +1,15 @@
 """Text, ids and numbers, from cells of any type. What cannot be read becomes null."""
 
+import re
+
 import polars as pl
 
 _MISSING = ["", "-", "–", "—", "#n/a", "\\n", "n/a", "na", "nan", "none", "null"]
-_GROUPED = r"^[1-9][0-9]{0,2}(?:(?:,[0-9]{2})*(?:,[0-9]{3})+|(?:\.[0-9]{3})+|(?:[ '’][0-9]{3})+)"
+_GROUPED = r"^-?[1-9][0-9]{0,2}(?:(?:,[0-9]{2})*(?:,[0-9]{3})+|(?:\.[0-9]{3})+|(?:[ '’][0-9]{3})+)"
 # Past this a float has lost digits, and a sum of counts could overflow.
 _LARGEST = 2**53
+# How a spreadsheet saves a long number, with all but six digits lost.
+ROUNDED = r"^[0-9](?:[.,][0-9]{1,5})?E\+[0-9]{2}$"
 
 
 def keep(values: pl.Series, is_valid: pl.Series) -> pl.Series:
@@ -28,18 +32,24 @@ def to_ids(cells: pl.Series) -> pl.Series:
     """Integers where that loses nothing, since they are quicker; else text. `007` is text."""
     if cells.dtype.is_integer():
         return cells
-    if cells.dtype == pl.String and str(cells.first(ignore_nulls=True)).isdigit():
-        numbers = cells.cast(pl.Int64, strict=False)
-        if numbers.null_count() == cells.null_count() and _is_plain(cells, numbers):
-            return numbers
-    elif cells.dtype == pl.Binary:
+    if cells.dtype == pl.Binary:
         return cells.bin.encode("hex")
-    return to_text(cells)
+    if cells.dtype != pl.String or not re.fullmatch(
+        r"[0-9.,E+]+", str(cells.first(ignore_nulls=True))
+    ):
+        return to_text(cells)
+    numbers = cells.cast(pl.Int64, strict=False)
+    if numbers.null_count() == cells.null_count() and _is_plain(cells):
+        return numbers
+    # A program that held the ids as floats wrote every one of them as `12.0`.
+    if cells.str.contains(r"^[0-9]+\.0$").all():
+        return to_ids(cells.str.strip_suffix(".0"))
+    return to_text(keep(cells, ~cells.str.contains(ROUNDED)))
 
 
-def _is_plain(cells: pl.Series, numbers: pl.Series) -> bool:
+def _is_plain(cells: pl.Series) -> bool:
     """A sign or a leading zero sorts before "1", and only zero itself may."""
-    return (cells < "1").sum() == (cells == "0").sum() and numbers.min() >= 0  # type: ignore[operator]
+    return (cells < "1").sum() == (cells == "0").sum()
 
 
 def without_missing(cells: pl.Series) -> pl.Series:
@@ -60,7 +70,7 @@ def to_numbers(cells: pl.Series, is_count: bool = False) -> pl.Series:
     A count has none.
     """
     if not cells.dtype.is_numeric():
-        text = cells.str.normalize("NFKC")
+        text = cells.str.normalize("NFKC").str.replace("−", "-", literal=True)
         is_grouped = text.str.contains(_GROUPED + r"(?:[.,][0-9]{1,2})?$")
         if not is_count and (text.str.contains(r"^[0-9]+[.,][0-9]*[1-9]$") & ~is_grouped).any():
             is_grouped &= ~text.str.contains(r"^[0-9]+[.,][0-9]+$")

@@ -1,11 +1,11 @@
 """Gives each listen its region and its local clock."""
 
-from datetime import tzinfo
+from datetime import date, tzinfo
 
 import polars as pl
 
 from pipeline.errors import InputError
-from pipeline.ingest.cells import to_text
+from pipeline.ingest.cells import keep, to_text
 from pipeline.ingest.layouts import Layout
 from pipeline.ingest.regions import REGION, to_regions, utc_offsets
 from pipeline.ingest.sieve import Sieve
@@ -15,6 +15,7 @@ from pipeline.settings.regions import GLOBAL, find_zone, main_zone, parse_zone, 
 
 # A play made offline can be reported long after it ended. Within this, the gap is a pause.
 _REPORTED_LATE_SECONDS = 600
+_LAST_DAY = (date.max - date(1970, 1, 1)).days
 
 
 def set_region(rows: Sieve, default: str) -> None:
@@ -83,7 +84,7 @@ def _set_countries(rows: Sieve) -> None:
 
 def _starts(rows: Sieve, layout: Layout, reader: TimeReader) -> Times:
     has_start = "played_at" in rows or "ended_at" not in rows
-    times = reader.read(_written_times(rows) if has_start else rows["ended_at"])
+    times = reader.read(_written_times(rows, reader) if has_start else rows["ended_at"])
     if not reader.has_hours and times.clock.count():
         raise InputError(
             "it has dates but neither times of day nor counts. Name the column that has them "
@@ -110,20 +111,23 @@ def _seconds_played(rows: Sieve) -> pl.Series:
     return (rows["ms_played"].cast(pl.Int64).fill_null(0) + 500) // 1000
 
 
-def _written_times(rows: Sieve) -> pl.Series:
+def _written_times(rows: Sieve, reader: TimeReader) -> pl.Series:
     """One column with date and time, whether the file has one or two."""
     role = next((role for role in ("played_at", "time") if role in rows), "day")
     cells = rows[role]
     if role == "day" or "day" not in rows or cells.dtype == pl.Datetime:
         return cells
-    times = to_text(cells)
+    times = to_text(cells).str.replace(r"^([0-9]{2}|[1-9])[.h]([0-9]{2})$", "${1}:${2}")
     # A spreadsheet keeps a time of day as a fraction, and shows it on its own first day.
     fraction = times.str.extract(r"^(0[.,][0-9]+|0)$").str.replace(",", ".").cast(pl.Float64)
     of_day = ((fraction * 86_400).round() * 1e9).cast(pl.Time, strict=False).cast(pl.String)
     times = of_day.fill_null(times.str.replace(r"^1899-12-3[01] ", ""))
-    times = times.str.replace(r"^([0-9]{1,2})[.h]([0-9]{2})$", "${1}:${2}")
-    days = to_text(rows["day"]).str.replace(r"[T ]00:00(:00(\.0+)?)?$", "")
-    return (days + " " + times).zip_with(times.str.contains("^[0-9]{1,2}:"), times)
+    is_time = times.str.contains("^[0-9]{1,2}:")
+    if not is_time.any():
+        return times
+    days = reader.days(rows["day"])
+    dates = keep(days, days.is_between(0, _LAST_DAY)).cast(pl.Date).cast(pl.String)
+    return (dates + " " + times).zip_with(is_time, times)
 
 
 def _zones(rows: Sieve, options: Inputs) -> list[tzinfo]:

@@ -22,8 +22,8 @@ from pipeline.errors import InputError
 MAX_NESTING = 4
 MAX_MEMBERS = 100_000
 # Logs shrink about tenfold and JSON thirtyfold. Any archive may unpack to the allowance.
-MAX_RATIO = 200
-ALLOWANCE_BYTES = 512 << 20
+MAX_RATIO = 100
+ALLOWANCE_BYTES = 256 << 20
 
 AUDIO_SUFFIXES = frozenset({".flac", ".m4a", ".mp3", ".oga", ".ogg", ".opus", ".wav"})
 AUDIO_LISTING = b"#Audio files\n"
@@ -46,6 +46,7 @@ class InputFile:
     name: str  # Where the user knows it to be, with its path inside any archive.
     path: Path  # Where its bytes are.
     is_named: bool  # Whether the user named it outright.
+    fault: str | None = None  # Why it cannot be unpacked, for `read` to refuse it alone.
 
 
 def find_inputs(arguments: Sequence[str | Path], scratch: Path) -> Iterator[InputFile]:
@@ -63,8 +64,7 @@ def find_inputs(arguments: Sequence[str | Path], scratch: Path) -> Iterator[Inpu
             if path.suffix.lower() in AUDIO_SUFFIXES:
                 audio.append(path)
             else:
-                file = InputFile(_printable(path), path, is_named=path == location)
-                yield from _Unpacker(file, scratch).unpack(file)
+                yield from _unpacked(InputFile(_printable(path), path, path == location), scratch)
         if audio:
             yield InputFile(_printable(location), _list_audio(audio, scratch), is_named=True)
 
@@ -74,7 +74,7 @@ def files_in(location: Path) -> Iterator[Path]:
     if location.exists():
         yield from _walk(location)
         return
-    files = set()
+    files: set[Path] = set()
     for match in map(Path, glob.glob(str(location), recursive=True)):  # noqa: PTH207
         below = [path for path in (match, *match.parents) if path not in location.parents]
         if not any(_HIDDEN.fullmatch(path.name) or _is_home(path) for path in below):
@@ -86,6 +86,16 @@ def listed_audio(listing: InputFile) -> list[Path]:
     """The audio files that `find_inputs` gathered into one."""
     entries = json.loads(listing.path.read_bytes().removeprefix(AUDIO_LISTING))
     return [Path(path) for path, _, _ in entries]
+
+
+def _unpacked(file: InputFile, scratch: Path) -> list[InputFile]:
+    """All of an archive or none of it. A bad one in a folder does not hold up its neighbours."""
+    try:
+        return list(_Unpacker(file, scratch).unpack(file))
+    except InputError as error:
+        if file.is_named:
+            raise
+        return [replace(file, fault=str(error))]
 
 
 def _walk(path: Path, ancestors: tuple[Path, ...] = ()) -> Iterator[Path]:

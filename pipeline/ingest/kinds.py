@@ -13,7 +13,7 @@ from pipeline.ingest.frames import Batch
 from pipeline.ingest.layouts import Layout
 from pipeline.ingest.readers.table import Chunk
 from pipeline.ingest.regions import DAY
-from pipeline.ingest.sieve import NO_PLAYS, SKIP, UNNAMED, Sieve
+from pipeline.ingest.sieve import NO_PLAYS, SKIP, Sieve
 from pipeline.ingest.times import TimeReader, drop_implausible
 from pipeline.settings.inputs import Inputs
 
@@ -49,12 +49,9 @@ class Interpreter:
                 rows[role] = cells.to_ids(rows[role])
             elif role in _TEXTS:
                 rows[role] = cells.to_text(rows[role])
-        _drop_blank_lines(rows)
         _drop_totals(rows)
         if self.layout.prepare:
             self.layout.prepare(rows)
-        if self.layout.is_export:
-            rows.require("title", UNNAMED)
         tracks.set_details(rows, self._release_dates)
         tracks.require_names(rows, self.folder)
         match self.layout.kind:
@@ -84,7 +81,7 @@ class Interpreter:
 
     def _counts(self, rows: Sieve) -> Batch:
         if dated := next((role for role in ("day", "played_at") if role in rows), None):
-            rows["day"] = self._times.read(rows[dated]).clock // DAY
+            rows["day"] = self._times.days(rows[dated])
             rows.require("day", "no day, or one that cannot be read")
             drop_implausible(rows, "day", DAY)
             rows["day"] = rows["day"].cast(pl.Date)
@@ -120,21 +117,9 @@ class Interpreter:
         return rows.batch([*TRACK, "vector", "segment"])
 
 
-def _drop_blank_lines(rows: Sieve) -> None:
-    """Lines with nothing in any column that is read, which spreadsheets leave, are no rows."""
-    names = [role for role in ("track_id", "title") if role in rows]
-    if all(rows[role].has_nulls() for role in names) and rows.roles:
-        columns = pl.DataFrame({role: _blanked(rows[role]) for role in rows.roles})
-        rows.drop(columns.select(pl.all_horizontal(pl.all().is_null())).to_series(), None)
-
-
-def _blanked(column: pl.Series) -> pl.Series:
-    return cells.to_text(column) if column.dtype == pl.String else column
-
-
 def _drop_totals(rows: Sieve) -> None:
     """A spreadsheet's last row of sums would pass for the day's biggest hit."""
-    if rows.height > 1 and "plays" in rows:
+    if rows.height > 1 and ("plays" in rows or "duration_ms" in rows):
         last = (rows[role][-1] for role in rows.roles if role in (*_IDS, *_TEXTS))
         texts = [str(text).lower() for text in last if text is not None]
         if len(texts) == 1 and texts[0] in _TOTALS:
@@ -153,7 +138,8 @@ def _read_integers(rows: Sieve, role: str, is_count: bool = False) -> None:
 
 
 def _labels(rows: Sieve) -> Batch:
-    rows["value"] = _label_values(rows["value"])
+    for role in ("attribute", "value"):
+        rows[role] = _label_texts(rows[role])
     rows.require("attribute", "no attribute")
     rows.require("value", "no value")
     rows.ensure("rater")
@@ -165,7 +151,7 @@ def _wide_labels(rows: Sieve) -> Batch:
     attributes = []
     for role in rows.roles:
         if role.startswith(ATTRIBUTE):
-            rows[role] = values = _label_values(rows[role])
+            rows[role] = values = _label_texts(rows[role])
             shares = values.cast(pl.Float64, strict=False).is_between(0, 1).sum()
             if role.removeprefix(ATTRIBUTE) in CLASS_ATTRIBUTES or 2 * shares > values.count():
                 attributes.append(role)
@@ -179,5 +165,7 @@ def _wide_labels(rows: Sieve) -> Batch:
     return Batch(named.drop_nulls("value"), batch.set_aside)
 
 
-def _label_values(written: pl.Series) -> pl.Series:
-    return cells.to_text(written).str.replace(r"^(-?[0-9]+),([0-9]+)$", "${1}.${2}")
+def _label_texts(written: pl.Series) -> pl.Series:
+    """In one spelling, so that `Jazz` and `jazz` are one class, and `0,7` is a number."""
+    texts = cells.to_text(written).str.normalize("NFKC").str.to_lowercase()
+    return texts.str.replace(r"^(-?[0-9]+),([0-9]+)$", "${1}.${2}")

@@ -9,7 +9,7 @@ from pipeline.ingest.cells import keep, to_integers, to_spotify_uris, to_text, w
 from pipeline.ingest.columns import Roles
 from pipeline.ingest.frames import Kind
 from pipeline.ingest.readers.table import key
-from pipeline.ingest.sieve import NOT_A_PLAY, NOT_MUSIC, SKIP, Sieve
+from pipeline.ingest.sieve import NOT_A_PLAY, NOT_MUSIC, SKIP, UNNAMED, Sieve
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,7 @@ def _prepare_spotify(rows: Sieve) -> None:
         rows.drop(to_text(rows.take(role)).is_not_null(), NOT_MUSIC)
     is_unknown = (rows["title"] == "Unknown Track") & (rows["artist"] == "Unknown Artist")
     rows["title"] = keep(rows["title"], ~is_unknown.fill_null(False))
+    rows.require("title", UNNAMED)
     if "offline_at" in rows:
         is_offline = to_text(rows.take("is_offline")).str.to_lowercase() == "true"
         rows["offline_at"] = keep(rows["offline_at"], is_offline)
@@ -67,7 +68,10 @@ def _prepare_spotify(rows: Sieve) -> None:
 def _prepare_apple(rows: Sieve) -> None:
     # Rows from before Apple recorded the event's type are all ends of plays.
     rows.drop(to_text(rows.take("event")) != "PLAY_END", NOT_A_PLAY)
-    seconds = to_integers(without_missing(rows.take("offset")))
+    rows.require("title", UNNAMED)
+    rows["offset"] = without_missing(rows["offset"])
+    rows.convert("offset", to_integers(rows["offset"]), "an offset from UTC that cannot be read")
+    seconds = rows.take("offset")
     zones = {
         offset: f"{'-' if offset < 0 else '+'}{abs(offset) // 3600}:{abs(offset) // 60 % 60:02}"
         for offset in seconds.drop_nulls().unique()
@@ -184,6 +188,6 @@ SERVICES = (
 SPOTIFY_PODCASTS = _service(
     "Spotify podcasts",
     "endTime, msPlayed, episodeName",
-    _SPOTIFY_ACCOUNT | {"episode": "episodeName"},
+    _SPOTIFY_ACCOUNT | {"title": "episodeName", "episode": "episodeName"},
     _prepare_spotify,
 )

@@ -19,8 +19,8 @@ from pipeline.ingest.kinds import Interpreter
 from pipeline.ingest.readers.delimited import read_delimited
 from pipeline.ingest.readers.parquet import read_parquet
 from pipeline.ingest.readers.playlists import read_playlist
-from pipeline.ingest.readers.records import is_json, read_records
-from pipeline.ingest.readers.table import Chunk, Table, key
+from pipeline.ingest.readers.records import read_records
+from pipeline.ingest.readers.table import Chunk, Score, Table, key
 from pipeline.ingest.readers.text import Text
 from pipeline.ingest.readers.workbook import read_workbook
 from pipeline.ingest.recognition import header_score, recognise
@@ -30,6 +30,9 @@ from pipeline.settings.inputs import Inputs
 from pipeline.settings.regions import find_region
 
 _CHART_NAME = re.compile(r"regional-([a-z]+)-(daily|weekly)", re.IGNORECASE)
+_DAY_FOLDER = re.compile(r"(\w+=)?[0-9-]+")
+# Prose and code about the data can name its columns, just as a header does.
+_DOCUMENT_NAME = re.compile(r"readme.*|.*\.(html?|ipynb|md|pdf|py|r|sql)", re.IGNORECASE)
 
 
 def read(file: InputFile, options: Inputs) -> Reading | None:
@@ -37,30 +40,39 @@ def read(file: InputFile, options: Inputs) -> Reading | None:
 
     The first batch is read at once. Texts are stripped, and left for `names.clean`.
     """
-    with file.path.open("rb") as stream:
-        magic = stream.read(len(AUDIO_LISTING))
-    if magic == AUDIO_LISTING:
+    if file.fault:
+        raise InputError(file.fault)
+    if _magic(file) == AUDIO_LISTING:
         from pipeline.ingest.readers.audio import read_audio
 
         return read_audio(listed_audio(file))
     name = Path(file.name)
-    day = day_in(name.name) or day_in(name.parent.name)
+    if not file.is_named and _DOCUMENT_NAME.fullmatch(name.name):
+        return None
+    is_dated_folder = _DAY_FOLDER.fullmatch(name.parent.name)
+    day = day_in(name.name) or (day_in(name.parent.name) if is_dated_folder else None)
     with _naming(file):
-        table = _open(file, magic, options)
-        if table is None:
-            return None
+        options = _with_chart_region(options, name)
+        table = _open(file, header_score(options), options.encoding)
         if table.is_empty and (day or file.is_named):
             return Reading("listens", table.format, iter(()), day=day)
         table = _with_partitions(table, name)
         layout = recognise(file, table, options, has_day=day is not None)
         if layout is None:
             return None
-        interpreter = Interpreter(layout, _with_chart_region(options, name), name.parent, day)
+        interpreter = Interpreter(layout, options, name.parent, day)
     batches = _batches(file, table, interpreter)
     first = iter(list(islice(batches, 1)))
     return Reading(
         layout.kind, layout.name, chain(first, batches), interpreter.is_minute_precise, day
     )
+
+
+def open_table(path: Path, score: Score) -> Table:
+    """The raw cells of a file in any format, under the header that `score` likes best."""
+    file = InputFile(str(path), path, is_named=True)
+    with _naming(file):
+        return _open(file, score, None)
 
 
 @contextmanager
@@ -69,6 +81,16 @@ def _naming(file: InputFile) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{file.name} was not loaded: {error}") from error
+    except (
+        pl.exceptions.InvalidOperationError,
+        pl.exceptions.SchemaError,
+        pl.exceptions.ComputeError,
+    ) as error:
+        # Polars quotes the cells, which do not belong in a message.
+        raise InputError(
+            f"{file.name} was not loaded: a column has an unusable type, such as a list for a "
+            "time. Export it as text or numbers, or leave it out, as in --column album=."
+        ) from error
     except UnicodeError as error:
         raise InputError(
             f"{file.name} was not loaded: it is cut short, or in another encoding than it seems. "
@@ -76,22 +98,27 @@ def _naming(file: InputFile) -> Iterator[None]:
         ) from error
 
 
-def _open(file: InputFile, magic: bytes, options: Inputs) -> Table | None:
+def _magic(file: InputFile) -> bytes:
+    with file.path.open("rb") as stream:
+        return stream.read(len(AUDIO_LISTING))
+
+
+def _open(file: InputFile, score: Score, encoding: str | None) -> Table:
+    magic = _magic(file)
     if magic.startswith(b"PAR1"):
         return read_parquet(file.path)
     # Every old Office document starts alike.
     is_old_workbook = magic.startswith(b"\xd0\xcf\x11\xe0") and ".xls" in file.name.lower()
     if is_old_workbook or magic.startswith(b"PK\3\4"):
-        return read_workbook(file.path, header_score(options))
-    text = Text.open(file.path, options.encoding)
+        return read_workbook(file.path, score)
+    text = Text.open(file.path, encoding)
     if not text.head.strip():
         if file.is_named:
             raise InputError("it is empty. Export it again; a day without listens needs a header.")
         log.warning("%s is empty, and was passed over.", file.name)
-        return None
-    if playlist := read_playlist(text, Path(file.name)):
-        return playlist
-    return read_records(text) if is_json(text) else read_delimited(text, header_score(options))
+    name = Path(file.name)
+    table = read_playlist(text, name) or read_records(text, name, file.is_named)
+    return table or read_delimited(text, score)
 
 
 def _with_partitions(table: Table, name: Path) -> Table:

@@ -35,7 +35,7 @@ def recognise(file: InputFile, table: Table, options: Inputs, has_day: bool) -> 
     keys = set(map(key, table.names))
     services = (*SERVICES, SPOTIFY_PODCASTS) if file.is_named else SERVICES
     for layout in services:
-        if layout.marks <= keys:
+        if layout.marks <= keys and keys.intersection(layout.roles["title"]):
             return replace(layout, present=_present(layout.roles, keys))
     roles = known_roles(options)
     present = _present(roles, keys)
@@ -59,14 +59,18 @@ def recognise(file: InputFile, table: Table, options: Inputs, has_day: bool) -> 
             log.warning("%s has no column %r for %s.", file.name, options.columns[role], role)
     if kind == "counts" and {"streams", "trackname"} <= keys and _has_only_links(keys, present):
         return replace(layout, name="Spotify chart", prepare=prepare_chart)
-    if kind == "listens" and "user_id" not in present:
-        log.warning("%s has no user_id, so one listener has all its listens.", file.name)
+    if kind == "listens" and "user_id" not in present and keys.difference(*roles.values()):
+        log.warning(
+            "%s is read as one person's listens. If a column tells listeners apart, load it "
+            "again with --replace --column user_id=NAME.",
+            file.name,
+        )
     time = next((name for name in roles["played_at"] if name in keys), "")
     return replace(layout, is_utc=True) if "utc" in time else layout
 
 
 def _present(roles: Roles, keys: Set[str]) -> frozenset[str]:
-    return frozenset(role for role, names in roles.items() if keys.intersection(names))
+    return frozenset(role for role, names in roles.items() if not keys.isdisjoint(names))
 
 
 def _is_plainly(kind: Kind, present: Set[str]) -> bool:

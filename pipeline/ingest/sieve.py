@@ -79,14 +79,13 @@ class Sieve:
         self._columns.pop(role, None)
         self._constants[role] = pl.lit(value, dtype)
 
-    def drop(self, is_dropped: pl.Series, reason: str | None) -> None:
-        """Sets rows aside. Only a blank line, which is no row, goes without a reason."""
+    def drop(self, is_dropped: pl.Series, reason: str) -> None:
+        """Sets rows aside."""
         if not is_dropped.any():
             return
         is_kept = ~is_dropped.fill_null(False)
-        if reason:
-            places = self.places.filter(is_dropped).to_frame("place")
-            self._set_aside.append(places.with_columns(reason=pl.lit(reason)))
+        places = self.places.filter(is_dropped).to_frame("place")
+        self._set_aside.append(places.with_columns(reason=pl.lit(reason)))
         self._places = self.places.filter(is_kept)
         self._columns = {role: column.filter(is_kept) for role, column in self._columns.items()}
         self.height = len(self._places)

@@ -8,7 +8,7 @@ from datetime import timezone
 import polars as pl
 
 from pipeline.errors import InputError
-from pipeline.ingest.cells import keep, to_text
+from pipeline.ingest.cells import ROUNDED, keep, to_numbers, to_text
 from pipeline.ingest.regions import DAY
 from pipeline.ingest.sieve import TOO_EARLY, TOO_LATE, Sieve
 from pipeline.settings.inputs import DateOrder
@@ -24,9 +24,7 @@ _SERIAL_EPOCH = 25_569
 _MINUTE_EVIDENCE = 100
 _TICKS = {"ms": 10**3, "us": 10**6, "ns": 10**9}
 
-_ISO = re.compile(
-    r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d:\d\d(?:\.(\d{3}|\d{6}|\d{9}))?(Z|[+-]\d\d:\d\d)?)?"
-)
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)?)?")
 _PARTS = (
     r"(?i)^(?<date>.*?)(?:(?:[T_,\s]+|\s+at\s+)"
     r"(?<hour>[0-9]{1,2}):(?<minute>[0-9]{2})(?::(?<second>[0-9]{2})(?:[.,][0-9]+)?)?"
@@ -78,6 +76,13 @@ class TimeReader:
             self._is_on_minutes = not any((clock % 60 != 0).any() for clock in some_then_all)
         return times
 
+    def days(self, cells: pl.Series) -> pl.Series:
+        """Days since 1970, from a column that says nothing of how precise the file's times are."""
+        reader = TimeReader(self.order)
+        days = reader._read(cells).clock // DAY
+        self.order = reader.order
+        return days
+
     def _read(self, cells: pl.Series) -> Times:
         if isinstance(cells.dtype, pl.Datetime):
             self.has_hours = self._has_seconds = True
@@ -117,8 +122,10 @@ class TimeReader:
             return self._from_any(to_text(text))
         separator, fraction, zone = iso.groups("")
         form = "%Y-%m-%d" + (separator and f"{separator}%H:%M:%S")
-        form += fraction and f"%.{len(fraction)}f"
         clocks = text.str.head(-len(zone)) if zone else text
+        if fraction:
+            # Polars is several times quicker without fractions of a second.
+            clocks = keep(clocks.str.head(19), clocks.str.slice(19).str.contains(r"^\.?[0-9]*$"))
         parsed = clocks.str.to_datetime(form, time_unit="ms", strict=False, cache=False)
         self.has_hours |= bool(separator)
         self._has_seconds |= bool(separator)
@@ -133,7 +140,7 @@ class TimeReader:
     def _from_any(self, text: pl.Series) -> Times:
         numbers = text.cast(pl.Int64, strict=False)
         if numbers.null_count() > text.null_count():
-            numbers = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+            numbers = to_numbers(keep(text, ~text.str.contains(f"[:/]|{ROUNDED}")))
         if numbers.null_count() == len(text):
             return self._from_parts(text)
         times = self._from_numbers(numbers)

@@ -6,7 +6,6 @@ from pathlib import Path
 import polars as pl
 
 from pipeline.ingest import cells
-from pipeline.ingest.regions import DAY
 from pipeline.ingest.sieve import Sieve
 from pipeline.ingest.times import TimeReader
 
@@ -22,7 +21,7 @@ def set_details(rows: Sieve, dates: TimeReader) -> None:
         lengths = cells.to_integers(cells.without_missing(rows["duration_ms"]))
         rows["duration_ms"] = cells.keep(lengths, lengths > 0)
     if "released" in rows:
-        days = dates.read(_first_days(rows["released"])).clock // DAY
+        days = dates.days(_first_days(rows["released"]))
         rows["released"] = cells.keep(days, days.abs() < _RELEASE_DAYS).cast(pl.Date)
 
 

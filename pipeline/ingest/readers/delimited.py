@@ -3,24 +3,37 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
 import polars as pl
 
 from pipeline.errors import InputError
-from pipeline.ingest.readers.table import FAULT, HEADER_ROWS, PLACE, Chunk, Score, Table, places_of
+from pipeline.ingest.readers.table import (
+    FAULT,
+    FILLED,
+    HEADER_ROWS,
+    PLACE,
+    Chunk,
+    Score,
+    Table,
+    from_cells,
+    places_of,
+)
 from pipeline.ingest.readers.text import MAX_LINE_BYTES, Text
 
-BLOCK_BYTES = 64 << 20
+BLOCK_BYTES = 16 << 20
 # A quote that stays open for longer is a stray one, and must not swallow the rows below it.
 MAX_CELL_LINES = 100
 
 _SEPARATORS = ",;\t|"
+# Almanac's own CSV, like others, keeps a spreadsheet from running a text as a formula.
+_GUARDED = r"^'([=+@-])"
 _SCROBBLER = ["artist", "album", "title", "number", "length", "scrobble rating"]
 _LASTFM_1K = ["user_id", "utc_time", "artist_mbid", "artist", "track_mbid", "track"]
 _LASTFM = ["artist", "album", "track", "utc_time"]
-_LASTFM_TIME = re.compile(r"\d\d? [A-Z][a-z]{2} \d{4},? \d\d?:\d\d")
-_UTC_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\dZ")
+_LASTFM_ROW = re.compile(r"([^\n]*\n){3}\d\d? [A-Z][a-z]{2} \d{4},? \d\d?:\d\d\n*")
+_LASTFM_1K_ROW = re.compile(r".+\n\d{4}-\d\d-\d\d[T ].+(\n([0-9a-f-]{36})?\n.+){2}\n*")
 
 csv.field_size_limit(MAX_LINE_BYTES)
 
@@ -67,10 +80,10 @@ def _scrobbler(lines: list[str]) -> _Dialect | None:
 def _headerless(lines: list[str]) -> _Dialect | None:
     for line in lines:
         for separator in _SEPARATORS:
-            cells = [cell.strip() for cell in _cells(line, separator)]
-            if len(cells) == len(_LASTFM) and _LASTFM_TIME.fullmatch(cells[3]):
+            cells = "\n".join(cell.strip() for cell in _cells(line, separator))
+            if _LASTFM_ROW.fullmatch(cells):
                 return _Dialect(_LASTFM, separator, 0)
-            if len(cells) == len(_LASTFM_1K) and _UTC_TIME.fullmatch(cells[1]):
+            if _LASTFM_1K_ROW.fullmatch(cells):
                 return _Dialect(_LASTFM_1K, separator, 0, separator != "\t" or line[0] == '"')
     return None
 
@@ -82,13 +95,17 @@ def _chunks(text: Text, dialect: _Dialect, wanted: Set[str]) -> Iterator[Chunk]:
         if index == 0:
             block = b"".join(block.split(b"\n", dialect.skipped)[dialect.skipped :])
         _check_ending(block, dialect)
-        rows = _parse_regular(block, dialect, columns)
-        if rows is None:
-            yield Chunk(_parse_irregular(block, dialect, columns, first))
-            first += block.count(b"\n")
+        lines = int(np.count_nonzero(np.frombuffer(block, np.uint8)[:-1] == ord("\n"))) + 1
+        cells = _parse_regular(block, lines, dialect)
+        if cells is None:
+            chunk = Chunk(_parse_irregular(block, dialect, columns, first))
         else:
-            yield Chunk(rows, first)
-            first += rows.height
+            chunk = from_cells(cells, columns, first)
+        if re.search(rb"'[=+@-]", block):
+            plain = pl.col(pl.String).str.replace(_GUARDED, "${1}")
+            chunk = replace(chunk, rows=chunk.rows.with_columns(plain))
+        yield chunk
+        first += lines
 
 
 def _check_ending(block: bytes, dialect: _Dialect) -> None:
@@ -97,17 +114,18 @@ def _check_ending(block: bytes, dialect: _Dialect) -> None:
     is_open = dialect.has_quotes and re.search(f'(^|[{dialect.separator}])"[^"]+$', last)
     cells = len(_cells(last, dialect.separator))
     is_short = cells < len(dialect.names) - (dialect.names[-1] in ("", "mbid"))
-    if last.strip("` \t\x1a") and (is_short or (is_open and last.count('"') % 2)):
+    if re.search(FILLED, last) and (is_short or (is_open and last.count('"') % 2)):
         raise InputError(
             "it ends in the middle of a row, so it seems to be cut short. Copy or download it "
             "again; if it is whole, end its last line."
         )
 
 
-def _parse_regular(block: bytes, dialect: _Dialect, columns: dict[str, int]) -> pl.DataFrame | None:
+def _parse_regular(block: bytes, lines: int, dialect: _Dialect) -> pl.DataFrame | None:
     """The rows, if each line is one well-formed row."""
     has_quotes = dialect.has_quotes and b'"' in block
-    if has_quotes and f'{dialect.separator} "'.encode() in block:
+    is_sparse = lines * len(dialect.names) > len(block)
+    if is_sparse or (has_quotes and f'{dialect.separator} "'.encode() in block):
         return None
     try:
         rows = pl.read_csv(
@@ -119,9 +137,7 @@ def _parse_regular(block: bytes, dialect: _Dialect, columns: dict[str, int]) -> 
         )
     except pl.exceptions.PolarsError:
         return None
-    if has_quotes and rows.height != block.count(b"\n") + (not block.endswith(b"\n")):
-        return None
-    return pl.DataFrame({name: rows.to_series(index) for name, index in columns.items()})
+    return rows if rows.height == lines else None
 
 
 def _parse_irregular(
@@ -141,7 +157,8 @@ def _parse_irregular(
         elif "\ufffd" in lines[start]:
             fault = "not text in the file's encoding"
         cells = (cells or []) + [""] * width
-        rows.append((first + start, fault, *(cells[index] or None for index in columns.values())))
+        if fault or re.search(FILLED, "".join(cells)):
+            rows.append((first + start, fault, *(cells[i] or None for i in columns.values())))
         start += length
     schema = {PLACE: pl.Int64, FAULT: pl.String} | dict.fromkeys(columns, pl.String)
     return pl.DataFrame(rows, schema=schema, orient="row")

@@ -18,7 +18,9 @@ _NAMES = (
     "playlist", "track_id", "title", "artist", "album", "duration_ms", "path", "isrc", "mbid",
     "spotify_uri",
 )  # fmt: skip
-_EXTINF = re.compile(r'#EXTINF: *(-?[0-9]+(?:\.[0-9]+)?)?(?:[^,"]|"[^"]*")*,(?:(.*?) - )?(.*)')
+_EXTINF = re.compile(
+    r'#EXTINF: *(-?[0-9]+(?:\.[0-9]+)?)?(?:[^,"]|"[^"]*")*,(?:(.*?)\s[-–—]\s)?(.*)'
+)
 _IDENTIFIERS = {
     "spotify_uri": re.compile(r"(spotify:track:\w+|https?://open\.spotify\.com/.*track/\w+)"),
     "mbid": re.compile(r"https?://musicbrainz\.org/recording/([0-9a-f-]{36})"),

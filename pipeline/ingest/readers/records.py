@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Set
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -17,20 +18,26 @@ _CHUNK_RECORDS = 50_000
 _SAMPLE_RECORDS = 200
 _MAX_DEPTH = 3
 _INVALID = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+_DOCUMENT = re.compile(r'\{\s*["}]|\[\s*[\[\]{]')
+_LINES = re.compile(r'\{\s*".*\n\s*\{|\{.*\}[ \t]*\n\s*\S')
 
 Record = dict[str, Any]
 
 
-def is_json(text: Text) -> bool:
-    return re.match(r'\s*(\{\s*["}]|\[\s*[\[\]{]|[\[{]\s*$)', text.head) is not None
-
-
-def read_records(text: Text) -> Table:
-    is_lines = re.match(r"\s*\{.*\S.*\n\s*\{|\s*\{.*\}[ \t]*\n.*\S", text.head) is not None
+def read_records(text: Text, name: Path, is_named: bool) -> Table | None:
+    """The records, if the file is JSON. `name` is where the user has it."""
+    head = text.head.lstrip()
+    has_lines = bool({".jsonl", ".ndjson"} & set(name.suffixes)) or _LINES.match(head)
+    is_lines = has_lines and not head.startswith("[")
+    if not (is_lines or _DOCUMENT.match(head) or (".json" in name.suffixes and '":' in head)):
+        return None
     try:
         items = None if is_lines else _items(text.whole())
     except _INVALID as error:
-        return _broken(text, error)
+        refusal = InputError(f"it is not valid JSON ({error}). Export or download it again.")
+        if is_named:
+            raise refusal from error
+        return _broken(text, refusal)
 
     def records() -> Iterator[Record]:
         numbered = _lines(text) if items is None else enumerate(items, start=1)
@@ -56,11 +63,11 @@ def _items(document: bytes | msgspec.Raw, depth: int = 0) -> list[Any]:
     return [document]
 
 
-def _broken(text: Text, error: Exception) -> Table:
+def _broken(text: Text, refusal: InputError) -> Table:
     """Has the names in the file's first lines, since only listening data is worth a refusal."""
 
     def refuse(_: Set[str]) -> Iterator[Chunk]:
-        raise InputError(f"it is not valid JSON ({error}). Export or download it again.")
+        raise refusal
 
     names = re.findall(r'"([\w ]{1,60})"\s*:', text.head)
     return Table("JSON", list(dict.fromkeys(names)), refuse)

@@ -14,6 +14,9 @@ import polars as pl
 PLACE = "_place"
 FAULT = "_fault"  # Why the row could not be read at all.
 
+# Tables that were pasted or typed can end in a code fence or an end-of-file mark.
+FILLED = r"[^\s`\x1a]"
+
 # How far down a header may be, under titles and notes.
 HEADER_ROWS = 30
 
@@ -57,6 +60,16 @@ def places_of(names: Iterable[str], wanted: Set[str]) -> dict[str, int]:
 def find_header(rows: Sequence[Sequence[str]], score: Score) -> int:
     """The index of the first row that names the most known columns."""
     return max(range(min(len(rows), HEADER_ROWS)), key=lambda index: score(rows[index]))
+
+
+def from_cells(cells: pl.DataFrame, columns: Mapping[str, int], first: int) -> Chunk:
+    """The columns at those indexes in a grid of text. A blank line is no row."""
+    rows = pl.DataFrame({name: cells.to_series(index) for name, index in columns.items()})
+    if not all(column.has_nulls() for column in cells.get_columns()[1:]):
+        return Chunk(rows, first)
+    is_filled = pl.any_horizontal(pl.all().str.contains(FILLED).fill_null(False))
+    rows = rows.with_row_index(PLACE, first).cast({PLACE: pl.Int64})
+    return Chunk(rows.filter(cells.select(is_filled).to_series()))
 
 
 def from_records(records: Sequence[Mapping[str, Any]], wanted: Set[str]) -> pl.DataFrame:

@@ -1,5 +1,6 @@
 """Text files as UTF-8, in blocks of whole lines."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,7 +60,7 @@ class Text:
         """The bytes themselves where they need no translation, which is much quicker."""
         with self.path.open("rb") as stream:
             head = stream.read(_HEAD_BYTES)
-        if self.encoding.startswith("utf-8") and head.count(b"\r") <= head.count(b"\r\n") + 1:
+        if self.encoding.startswith("utf-8") and not re.search(rb"\r[^\r\n]", head):
             return self.path.open("rb")
         return self.path.open(encoding=self.encoding, errors="surrogateescape")
 

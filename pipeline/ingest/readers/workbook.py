@@ -1,5 +1,8 @@
-"""Excel and OpenDocument workbooks."""
+"""Excel workbooks."""
 
+import re
+import zipfile
+import zlib
 from collections.abc import Iterator, Set
 from pathlib import Path
 
@@ -12,9 +15,15 @@ from pipeline.ingest.readers.table import (
     Score,
     Table,
     find_header,
+    from_cells,
     key,
     places_of,
 )
+from pipeline.ingest.readers.text import MAX_DOCUMENT_BYTES
+from pipeline.progress import log
+
+# A sheet is held as a full grid, however few cells are filled. Excel's longest has a million rows.
+MAX_CELLS = 50_000_000
 
 
 def read_workbook(path: Path, score: Score) -> Table:
@@ -22,12 +31,21 @@ def read_workbook(path: Path, score: Score) -> Table:
     import fastexcel
 
     try:
+        if zipfile.is_zipfile(path):
+            _check_size(path)
         book = fastexcel.read_excel(path.read_bytes())
         sheets = {
             name: book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
             for name in book.sheet_names
         }
-    except (fastexcel.FastExcelError, pl.exceptions.PanicException) as error:
+    except (
+        fastexcel.FastExcelError,
+        pl.exceptions.PanicException,
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        RuntimeError,
+    ) as error:
         raise InputError(
             "it is a workbook that is damaged or locked with a password. Save it again, or as CSV."
         ) from error
@@ -39,17 +57,37 @@ def read_workbook(path: Path, score: Score) -> Table:
         for sheet, (row, names) in headers.items():
             columns = places_of(names, wanted)
             if columns.keys() == wanted & set(map(key, best)):
-                cells = sheets[sheet].slice(row + 1)
-                rows = pl.DataFrame({name: cells.to_series(i) for name, i in columns.items()})
-                yield Chunk(rows, above + row + 2)
+                yield from_cells(sheets[sheet].slice(row + 1), columns, above + row + 2)
                 above += sheets[sheet].height
             elif score(names) > 2:
                 raise InputError(
                     f"its sheet {sheet!r} has other columns than the rest. "
                     "Save each kind of table as a file of its own."
                 )
+            elif score(names) == 2:
+                log.warning("The sheet %r was passed over: it seems to be a summary.", sheet)
 
     return Table("workbook", best, chunks)
+
+
+def _check_size(path: Path) -> None:
+    with zipfile.ZipFile(path) as book:
+        sheets = (book.read(name) for name in book.namelist() if "worksheets/" in name)
+        size = sum(part.file_size for part in book.infolist())
+        if size > MAX_DOCUMENT_BYTES or sum(map(_grid_size, sheets)) > MAX_CELLS:
+            raise InputError(
+                f"it unpacks to over {MAX_DOCUMENT_BYTES >> 20} MB or spans over {MAX_CELLS:,} "
+                "cells, which is past the limit for a workbook. Save it as CSV."
+            )
+
+
+def _grid_size(sheet: bytes) -> int:
+    rows = max((int(row[1]) for row in re.finditer(rb' r="([0-9]{1,9})"', sheet)), default=0)
+    columns = {cell[1] for cell in re.finditer(rb' r="([A-Z]{1,9})[0-9]', sheet)}
+    numbers = (
+        sum(26**i * (letter - 64) for i, letter in enumerate(name[::-1])) for name in columns
+    )
+    return rows * max(numbers, default=0)
 
 
 def _header(cells: pl.DataFrame, score: Score) -> tuple[int, list[str]]:

@@ -1,0 +1,41 @@
+import click
+import pytest
+from click.testing import CliRunner
+
+from pipeline.cli.inputs import with_input_options
+from pipeline.cli.terminal import with_home
+from pipeline.errors import AlmanacError
+from pipeline.settings.inputs import Inputs
+
+
+def settings_after(home, *arguments):
+    seen = []
+    command = click.command()(with_home(with_input_options(lambda home: seen.append(home))))
+    CliRunner().invoke(command, ["--home", str(home.path), *arguments], catch_exceptions=False)
+    return seen[0].settings.inputs
+
+
+def test_options_override_the_settings_one_by_one(home):
+    (home.folder(".") / "almanac.toml").write_text(
+        '[inputs]\nregion = "us"\nlistener = "kim"\ncolumns = { title = "Lied", plays = "N" }\n'
+    )
+    found = settings_after(home, "--region", "pl", "--date-order", "DMY", "--column", "plays=a=b")
+    assert found.region == "PL"
+    assert found == Inputs(
+        region="PL", listener="kim", date_order="dmy", columns={"title": "Lied", "plays": "a=b"}
+    )
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "message"),
+    [
+        ("--region", "../US", "no region"),
+        ("--timezone", "Europe/Atlantis", "no time zone"),
+        ("--encoding", "rot13", "no encoding"),
+        ("--column", "tittle=Song", "no column 'tittle'"),
+        ("--listener", " ", "name is empty"),
+    ],
+)
+def test_an_unusable_option_is_refused(home, option, value, message):
+    with pytest.raises(AlmanacError, match=message):
+        settings_after(home, option, value)
