@@ -87,8 +87,10 @@ def _m3u8_location(entry: Entry) -> str:
         # Only a name, so it must not read as a directive, an address or another folder.
         name = re.sub(r"[/\\:]|^[#.\s]+", "_", one_line(caption(entry)))
         return _spotify_url(entry) or name
-    # Navidrome and AzuraCast match plain paths best, so a URI is for those that no line can hold.
-    return _uri(path) if _BREAKS.search(path) or path != path.strip().lstrip("#") else path
+    # AzuraCast matches only plain paths. VLC reads each as a URI, so those that it would misread
+    # are written as one, which Navidrome decodes too.
+    is_plain = path == one_line(path).strip() and not re.search(r"[#?]|%[0-9A-Fa-f]{2}", path)
+    return path if is_plain else _uri(path)
 
 
 def _xspf(listing: Listing) -> str:

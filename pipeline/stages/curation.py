@@ -100,7 +100,7 @@ def _apply(release: Release, requests: list[Request], by: str | None) -> list[En
     known = versions(release, (request.track_id for request in requests))
     tracks = {track["track_id"]: track for track in known.to_dicts()}
     songs = {track_id: track["song_id"] for track_id, track in tracks.items()}
-    earlier = standing(release, "curation", "label").to_dicts()
+    earlier = standing(release, "curation", "label", per_person=True).to_dicts()
     made = [_decisions(request, earlier, songs) for request in requests]
     if decisions := [decision for each in made for decision in each]:
         published = commit(Draft(home), lambda draft: record(draft, decisions, by), write_playlists)

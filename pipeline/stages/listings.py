@@ -54,8 +54,8 @@ def in_year(occurrences: list[Entry], year: int | None) -> Entry:
     if not found:
         years = ", ".join(sorted({str(each["year"]) for each in occurrences}))
         raise AlmanacError(f"{_place(occurrences[0])} has no {year} here. Its years: {years}.")
-    # With no playlist, the year that was listened to has the better explanation.
-    return max(found, key=lambda each: (each["has_playlist"], _was_heard(each), each["day"]))
+    # With no playlist, the year that has evidence has the better explanation.
+    return max(found, key=itemgetter("has_playlist", "has_candidates", "day"))
 
 
 def read_playlist(
@@ -74,7 +74,7 @@ def read_playlist(
     occurrence = in_year(occurrences, year)
     slug, region, year = itemgetter("occasion", "region", "year")(occurrence)
     if not occurrence["has_playlist"]:
-        raise AlmanacError(why_none(release, occurrence, occurrences))
+        raise AlmanacError(_why_none(occurrence, occurrences))
     listing = published_lists(release, slug, region)[slug, region, year]
     entries, rules = listing.entries, rules_with(release, size, minutes)
     if size or minutes or recipe:
@@ -103,7 +103,7 @@ def read_candidates(
     ranked = [each for each, rows in by_year.items() if any(r["probability"] for r in rows)]
     occurrence = in_year(occurrences, year or max(ranked or by_year, default=None))
     if occurrence["year"] not in by_year:
-        raise AlmanacError(why_none(release, occurrence, occurrences))
+        raise AlmanacError(_why_none(occurrence, occurrences))
     entries = by_year[occurrence["year"]]
     if year is None:
         # Pins on an occasion without a playlist go to its next year, which has no ranking.
@@ -115,11 +115,11 @@ def read_candidates(
     return Listing(title, (*COLUMNS, "verdict"), numbered(entries[:size]))
 
 
-def why_none(release: Release, occurrence: Entry, occurrences: list[Entry]) -> str:
+def _why_none(occurrence: Entry, occurrences: list[Entry]) -> str:
     """Why an occurrence has no playlist, and how to get one."""
     slug = occurrence["occasion"]
     start = f"{_place(occurrence)} has no playlist for {occurrence['year']}"
-    candidates = candidates_of(release, occurrence).get(occurrence["year"], [])
+    candidates = occurrence["has_candidates"]
     if occurrence["status"] in ("published", "forecast"):
         cause = "its tracks are banned" if candidates else "the run has not got that far"
         return f"{start}: {cause}. See `almanac playlist {slug} --candidates` or `almanac status`."
@@ -138,10 +138,6 @@ def why_none(release: Release, occurrence: Entry, occurrences: list[Entry]) -> s
 
 def _verdict_of(entry: Entry) -> Entry:
     return {"verdict": entry["verdict"], "reason": entry["reason"]}
-
-
-def _was_heard(occurrence: Entry) -> bool:
-    return not occurrence["has_playlist"] and occurrence["status"] != "no data"
 
 
 def _place(occurrence: Entry) -> str:

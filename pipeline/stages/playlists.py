@@ -25,6 +25,7 @@ from pipeline.store.tables import listening
 from pipeline.store.tables.decisions import DECISIONS
 from pipeline.store.tables.playlists import CANDIDATES, PLAYLISTS
 from pipeline.store.tables.seasons import OCCASIONS, RANKINGS
+from pipeline.store.tables.sound import SONG_VECTORS
 
 # As many as a person will go through, where the evidence selects fewer.
 SHORTLIST = 50
@@ -32,6 +33,7 @@ SHORTLIST = 50
 _INPUTS = (
     *(OCCASIONS, RANKINGS, DECISIONS),
     *(listening.TRACK_DETAILS, listening.TRACK_TOTALS),
+    SONG_VECTORS,
     *(listening.LABELS, listening.PLAYLIST_ENTRIES),
 )
 _CODE = (

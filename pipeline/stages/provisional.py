@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import polars as pl
-from slugify import slugify
 
 from pipeline.detection.keywords import mentions
+from pipeline.occasions.national import slug_of
 from pipeline.playlists.entries import Entry
 from pipeline.settings.regions import parse_region
 from pipeline.stages.airing import own_settings
@@ -31,7 +31,7 @@ class Seeds:
         """Candidates for an occurrence, best first, beside those that people have ruled on."""
         slug, region = target["occasion"], target["region"]
         own = own_settings(self.release, slug, region)
-        names = {slug, slug.removeprefix(f"{region.lower()}-"), slugify(target["name"])}
+        names = {slug, slug.removeprefix(f"{region.lower()}-"), slug_of(target["name"])}
         found = [
             *self._labelled(names),
             *self._listed(own.seed_playlist, names),
@@ -100,13 +100,13 @@ class Seeds:
     def _labels(self) -> pl.DataFrame:
         labels = self.release.scan(LABELS).filter(pl.col("attribute") == "occasion")
         rows = self._most_played(self._with_ids(labels).lazy())
-        slugs = {value: slugify(value) for value in rows["value"].unique()}
+        slugs = {value: slug_of(value) for value in rows["value"].unique()}
         return rows.with_columns(slug=pl.col("value").replace(slugs))
 
     @cached_property
     def _playlists(self) -> dict[str, str]:
         titles = self.release.scan(PLAYLIST_ENTRIES).select("playlist").unique().collect()
-        return {title: slugify(title) for title in titles["playlist"]}
+        return {title: slug_of(title) for title in titles["playlist"]}
 
     def _with_ids(self, rows: pl.LazyFrame) -> pl.DataFrame:
         return self.release.scan(TRACK_KEYS).join(rows, on="track").collect()

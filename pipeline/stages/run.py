@@ -7,12 +7,15 @@ from pipeline.stages.commit import Step, commit
 from pipeline.stages.engagement import write_engagement
 from pipeline.stages.freshness import mark_current
 from pipeline.stages.intake import Intake, write_intake
+from pipeline.stages.playlists import export_files, write_playlists
 from pipeline.stages.tracks import write_tracks
 from pipeline.store.draft import Draft
 from pipeline.store.home import Home
 from pipeline.store.release import Release
 
-STEPS: list[Step] = []
+STEPS: list[Step] = [
+    write_playlists,
+]
 
 
 def ingest(home: Home, inputs: Sequence[str | Path], replace: bool = False) -> Intake:
@@ -32,7 +35,7 @@ def count(home: Home) -> None:
 def rank(home: Home) -> None:
     """Brings everything after `engagement` up to date."""
     if Release.current(home).manifest.number:
-        commit(Draft(home), *STEPS, mark_current)
+        export_files(commit(Draft(home), *STEPS, mark_current))
 
 
 def run(home: Home, inputs: Sequence[str | Path] = (), replace: bool = False) -> Intake:

@@ -16,7 +16,7 @@ KNOWN = {
     "title": "Żółw & Co",
     "artist": "Duo",
     "duration_ms": 61_600,
-    "path": "/music/50% #1.mp3",
+    "path": "/music/50% Żółw.mp3",
     "mbid": MBID.upper(),
     "spotify_uri": SPOTIFY,
 }
@@ -31,7 +31,7 @@ def text(name, *entries, title="List"):
 
 def test_m3u8():
     assert text("m3u8", KNOWN, UNKNOWN) == (
-        "#EXTM3U\n#PLAYLIST:List\n#EXTINF:62,Duo - Żółw & Co\n/music/50% #1.mp3\n"
+        "#EXTM3U\n#PLAYLIST:List\n#EXTINF:62,Duo - Żółw & Co\n/music/50% Żółw.mp3\n"
     )
 
 

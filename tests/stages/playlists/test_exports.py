@@ -54,7 +54,8 @@ def test_tracks_resolve_by_id_or_tags_and_misses_are_reported(almanac, music, fi
     record(music / "cover.wav", "Carol 1", "Somebody Else")
     (music / "broken.mp3").write_text("no audio")
     result = almanac("playlist", "christmas", "--format", "m3u8", "--library", music)
-    assert [line for line in result.stdout.splitlines() if line[0] != "#"] == files
+    lines = [line for line in result.stdout.splitlines() if line[0] != "#"]
+    assert lines == [files[0], Path(files[1]).as_uri(), files[2]]
     assert "Left out with no audio file, 36 of 39" in result.stderr
     assert "Choir 1 - Carol 1" in result.stderr
 

@@ -113,22 +113,22 @@ def test_a_first_year_borrows_from_another_region(entries):
 
 
 @pytest.mark.parametrize(
-    ("text", "settings"),
+    ("text", "settings", "seed"),
     [
-        ("track_id,attribute,value\nsun1,occasion,Independence Day\n", ""),
-        ("playlist,track_id\nindependence day,sun1\nOther,sun2\n", ""),
-        ("playlist,track_id\nFireworks,sun1\n", 'seed_playlist = "fireworks"'),
-        ("track_id,title,artist\nsun1,Sunshine on a Flag,Surfer 1\n", 'keywords = ["FLAG"]'),
+        ("track_id,attribute,value\nsun1,occasion,Independence Day\n", "", "sun1"),
+        ("playlist,track_id\nindependence day,sun1\nOther,sun2\n", "", "sun1"),
+        ("playlist,track_id\nFireworks,sun1\n", 'seed_playlist = "fireworks"', "sun1"),
+        ("track_id,title,artist\nflag,Old Flag,Brass\n", 'keywords = ["FLAG"]', "flag"),
     ],
 )
 def test_a_first_year_starts_from_what_the_user_gave(
-    home, tmp_path, refresh, entries, text, settings
+    home, tmp_path, refresh, entries, text, settings, seed
 ):
     (tmp_path / "seeds.csv").write_text(text)
     ingest(home, [tmp_path / "seeds.csv"]).raise_refusals()
     refresh(f"[occasions.us-independence-day]\n{settings}")
     found = entries("playlist", "independence-day")
-    assert [(e["track_id"], e["basis"]) for e in found] == [("sun1", "provisional")]
+    assert [(e["track_id"], e["basis"]) for e in found] == [(seed, "provisional")]
 
 
 @pytest.mark.parametrize(
