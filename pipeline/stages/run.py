@@ -5,15 +5,21 @@ from pathlib import Path
 
 from pipeline.stages.commit import Step, commit
 from pipeline.stages.engagement import write_engagement
+from pipeline.stages.fits import write_fits
 from pipeline.stages.freshness import mark_current
 from pipeline.stages.intake import Intake, write_intake
 from pipeline.stages.playlists import export_files, write_playlists
+from pipeline.stages.rankings import write_rankings
 from pipeline.stages.tracks import write_tracks
+from pipeline.stages.windows import write_windows
 from pipeline.store.draft import Draft
 from pipeline.store.home import Home
 from pipeline.store.release import Release
 
 STEPS: list[Step] = [
+    write_windows,
+    write_fits,
+    write_rankings,
     write_playlists,
 ]
 

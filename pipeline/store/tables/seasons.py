@@ -28,6 +28,7 @@ WINDOWS = Table(
         TRACK,
         PLAYS,
         LISTENERS,
+        Column("signal", "float", "Listeners in a large audience, else plays; repeats count less."),
         Column("play_rate", "float", "Summers and Popp, eq. 2.", is_nullable=True),
         Column("listener_rate", "float", "Summers and Popp, eq. 5.", is_nullable=True),
     ),
@@ -42,7 +43,7 @@ WINDOW_DAYS = Table(
         _OFFSET,
         PLAYS,
         LISTENERS,
-        Column("audience", "bigint", "Distinct listeners of any track.", is_nullable=True),
+        Column("signal", "double", "Its listeners where the audience is large, else its plays."),
         Column("chart_cutoff", "bigint", "The count of a chart's last entry.", is_nullable=True),
         Column("min_listens", "bigint", "Songs with fewer in the window are not in `windows`."),
     ),
@@ -52,7 +53,7 @@ WINDOW_DAYS = Table(
 SURGES = Table(
     "surges",
     "One row a day that was scanned for music of its own.",
-    (DAY, REGION, Column("songs", "integer", "Songs played far more than on the days around.")),
+    (DAY, REGION, Column("surge", "double", "How surely its songs rose above the days around.")),
     key=("day", "region"),
     exposure="internal",
 )
@@ -143,7 +144,9 @@ TRACK_SEASONS = Table(
             "season_share",
             "double",
             "The part of a year's listening to the song that falls in the occasion's window: "
-            "near 1 for a carol, low for a song that is played all year and also peaks.",
+            "near 1 for a carol, low for a song that is played all year and also peaks. Null "
+            "under the gaussian model.",
+            is_nullable=True,
         ),
     ),
     key=("track_id", "region", "occasion"),

@@ -1,0 +1,115 @@
+"""The curves that a song's share of listening can follow through a window.
+
+A curve multiplies the song's own level. Rivals are the curves of songs that do not belong to the
+occasion, and templates are where the search for the occasion's own shape starts.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+FRIDAY, SATURDAY, SUNDAY = 4, 5, 6
+
+# What is expected of each kind of curve before a window's songs have been seen.
+KINDS = {
+    "steady": 0.6,
+    "trend": 0.15,
+    "weekday": 0.08,
+    "release": 0.1,
+    "push": 0.03,
+    "one-off": 0.04,
+}
+
+
+@dataclass(frozen=True)
+class Rivals:
+    """One element, or one column of `curves`, a curve."""
+
+    curves: np.ndarray
+    kind: np.ndarray  # An index into `KINDS`.
+    family: np.ndarray  # Curves that differ only in their week are equally common.
+    is_own_day: np.ndarray  # It peaks on the occasion, so it could be the occasion's music.
+
+    @property
+    def prior(self) -> np.ndarray:
+        return np.array(list(KINDS.values()))[self.kind] / np.bincount(self.kind)[self.kind]
+
+
+@lru_cache(maxsize=32)
+def rivals(offsets: tuple[int, ...], weekday: int) -> Rivals:
+    """The rivals over those days after an occasion that falls on that weekday."""
+    kinds, families, days, curves = zip(*_rivals(np.array(offsets), weekday), strict=True)
+    numbers = {family: number for number, family in enumerate(zip(kinds, families, strict=True))}
+    return Rivals(
+        curves=np.column_stack(curves),
+        kind=np.array([list(KINDS).index(kind) for kind in kinds]),
+        family=np.array([numbers[family] for family in zip(kinds, families, strict=True)]),
+        is_own_day=np.array([day is not None and abs(day) <= 1 for day in days]),
+    )
+
+
+def _rivals(
+    offsets: np.ndarray, weekday: int
+) -> Iterator[tuple[str, object, int | None, np.ndarray]]:
+    """Each curve with its kind, its family and the day of its peak."""
+    yield "steady", None, None, np.ones(len(offsets))
+    for slope in (-0.08, -0.03, -0.012, 0.012, 0.03, 0.08):
+        yield "trend", slope, None, np.exp(slope * offsets)
+    weekend = [(FRIDAY, SATURDAY), (SATURDAY, SUNDAY), (FRIDAY, SATURDAY, SUNDAY)]
+    for days in [*((day,) for day in range(7)), *weekend]:
+        for lift in (0.7, 1.5, 4, 20):
+            is_lifted = np.isin((offsets + weekday) % 7, days)
+            yield "weekday", (days, lift), None, np.where(is_lifted, lift, 1.0)
+    for day in offsets:
+        age = offsets - day
+        for lift in (1, 3, 10, 100):
+            yield "one-off", (lift, day % 7), day, 1.0 + lift * (age == 0)
+        for lift, fade in ((2, 2), (15, 2), (1, 7), (5, 7), (200, 4), (1.5, 40), (200, 15)):
+            decay = (age >= 0) * np.exp(-np.abs(age) / fade)
+            yield "release", (lift, fade, day % 7), day, 1 + lift * decay
+        for lift, width in ((1.5, 3), (8, 3), (1.5, 8), (8, 8)) if day % 3 == 0 else ():
+            yield "push", (lift, width), day, 1 + lift * np.exp(-0.5 * (age / width) ** 2)
+
+
+@dataclass(frozen=True)
+class Cells:
+    """The parameters of a shape: one a day of the window, then one for the Saturday before.
+
+    Parties keep to that Saturday, however far from the occasion it falls in a given year.
+    """
+
+    before: int
+    after: int
+
+    @property
+    def offsets(self) -> np.ndarray:
+        return np.arange(-self.before, self.after + 1)
+
+    @property
+    def saturday(self) -> int:
+        return self.before + self.after + 1
+
+    def of(self, offsets: np.ndarray, weekday: int) -> np.ndarray:
+        """The cell of each of those days, for an occasion on that weekday."""
+        is_party = ((offsets + weekday) % 7 == SATURDAY) & (offsets >= -6) & (offsets < -1)
+        return np.where(is_party, self.saturday, offsets + self.before)
+
+    def templates(self) -> np.ndarray:
+        """One a row: one day, eve and day, weekend, feast of three days, and long run-up."""
+        offsets = self.offsets
+        day, eve = 1.0 * (offsets == 0), 1.0 * (offsets == -1)
+
+        def run_up(days: float) -> np.ndarray:
+            return np.exp(np.where(offsets < 0, offsets / days, -offsets))
+
+        return np.array(
+            [
+                [*day, 0],
+                [*(day + eve), 0],
+                [*np.maximum(day, 0.3 * run_up(3)), 0.5],
+                [*(day + 0.6 * np.isin(offsets, (-1, 1, 2))), 0],
+                [*np.maximum(day + eve, 0.5 * run_up(10)), 0.35],
+            ]
+        )

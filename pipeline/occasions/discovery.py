@@ -1,0 +1,83 @@
+"""Scans every day for songs that surge, and proposes the days that deserve the model's time."""
+
+from collections.abc import Iterable, Sequence
+from datetime import date
+
+import numpy as np
+import polars as pl
+
+from pipeline.occasions.windows import cutoffs
+
+PREFIX = "day-"
+
+# A song is held against these days: a weekly habit shows a week away, and a release lingers.
+CONTROLS = (-7, 3, 7)
+REACH = max(map(abs, CONTROLS))
+MIN_LIFT = 1.7
+# Log likelihood ratios: below the first is chance, and no one song counts beyond the second.
+CHANCE, CERTAIN = 3, 10
+# However popular a song is, a day of it weighs no more than this many listens.
+MAX_LISTENS = 200
+# Songs with less of a day's listening are passed over, which bounds the work on a huge log.
+MIN_SHARE = 2e-6
+# A proposed day has this much more surge than its weekday has in the weeks around.
+MIN_EXCESS = 2 * (CERTAIN - CHANCE)
+# A festival's days are one proposal, and the days beside a listed occasion are that occasion's.
+APART_DAYS, BESIDE_DAYS = 4, 1
+MAX_A_YEAR = 8
+
+
+def slug_of(day: date) -> str:
+    return f"{PREFIX}{day:%m-%d}"
+
+
+def surges(counts: Iterable[pl.DataFrame], days: pl.DataFrame) -> pl.DataFrame:
+    """The `surge` of each of `days` that has a later day among them to be held against."""
+    least = days["signal"].to_numpy() * MIN_SHARE
+    rows = pl.concat(
+        frame.select("day", "track", "signal").filter(pl.col("signal") >= least.min())
+        for frame in counts
+    )
+    rows = rows.filter(pl.col("signal").max().over("track") > CHANCE)
+    tracks = rows["track"].rank("dense").to_numpy().astype(np.intp) - 1
+    # Days are rows, and an absent song stands at half the cut, if there is one.
+    unseen = np.maximum(cutoffs(days), least) / 2
+    heard = np.repeat(unseen[:, None], tracks.max(initial=-1) + 1, axis=1)
+    heard[days["day"].search_sorted(rows["day"]), tracks] = rows["signal"].to_numpy()
+    numbers, volume = days["day"].cast(pl.Int32).to_numpy(), days["signal"].to_numpy()
+    surge = np.full(days.height, np.nan)
+    for index, number in enumerate(numbers):
+        controls = np.flatnonzero(np.isin(numbers - number, CONTROLS))
+        if (controls > index).any():
+            usual = (heard[controls] * (volume[index] / volume[controls, None])).max(axis=0)
+            is_up = heard[index] > np.maximum(MIN_LIFT * usual, unseen[index])
+            surge[index] = _surge(heard[index, is_up], usual[is_up])
+    return days.select("day", "region", surge=surge.round(2)).drop_nans("surge")
+
+
+def _surge(heard: np.ndarray, usual: np.ndarray) -> float:
+    both = heard + usual
+    ratios = heard * np.log(2 * heard / both) + usual * np.log(2 * usual / both)
+    return float(((ratios / (1 + both / MAX_LISTENS)).clip(CHANCE, CERTAIN) - CHANCE).sum())
+
+
+def proposals(scanned: pl.DataFrame, listed: Sequence[date]) -> list[date]:
+    """The days that stand out most in their year, but for those of the listed occasions."""
+    surge = pl.col("surge")
+    usual = surge.rolling_median(9, min_samples=1, center=True).over(pl.col("day").dt.weekday())
+    peaks = (
+        scanned.sort("day")
+        .with_columns(excess=surge - usual - 2 * usual.sqrt())
+        .filter(pl.col("excess") >= MIN_EXCESS)
+        .sort("excess", "day", descending=[True, False])
+    )
+    stronger: list[date] = []
+    proposed: list[date] = []
+    for day in peaks["day"]:
+        is_apart = all(abs((day - other).days) > APART_DAYS for other in stronger)
+        is_free = all(abs((day - other).days) > BESIDE_DAYS for other in listed)
+        if is_apart:
+            stronger.append(day)
+        if is_apart and is_free and sum(other.year == day.year for other in proposed) < MAX_A_YEAR:
+            proposed.append(day)
+    return sorted(proposed)

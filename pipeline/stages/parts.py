@@ -1,0 +1,16 @@
+"""Skipping and removing parts that are keyed, and stamped, by region and then by occasion or day."""
+
+from collections.abc import Callable, Sequence
+
+from pipeline.store.draft import Draft
+from pipeline.store.schema import Table
+
+
+def remove_stale(draft: Draft, tables: Sequence[Table], is_stale: Callable[[str], bool]) -> None:
+    """Removes the stamps named `<first table>/<key>` whose key is stale, and the parts so keyed."""
+    prefix = f"{tables[0].name}/"
+    for name in draft.release.manifest.stamps:
+        if name.startswith(prefix) and is_stale(key := name.removeprefix(prefix)):
+            draft.set_stamp(name, None)
+            for table in tables:
+                draft.put(table, key, None)

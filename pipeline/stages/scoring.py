@@ -1,0 +1,162 @@
+"""Gathers what the counts model needs for an occurrence, and runs it."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from pipeline.detection import mixture, scores
+from pipeline.detection.curves import Cells
+from pipeline.detection.evidence import Evidence, Year
+from pipeline.detection.mixture import Clues, Fit
+from pipeline.detection.neighbours import Sessions
+from pipeline.occasions.calendar import Occurrence
+from pipeline.occasions.windows import Window
+from pipeline.stages.history import History
+from pipeline.stages.listens import read_listens
+from pipeline.stages.schedule import Schedule
+from pipeline.stages.windows import current_window
+from pipeline.store.release import Release
+
+# Rows of a window in memory at once, where the long tail is too long for `windows`.
+BAND_ROWS = 12_000_000
+# Sessions are read for the days nearest the occasion, up to about this many listens.
+SESSION_LISTENS = 10_000_000
+# Later years read an occasion's earlier windows again, so up to this many rows of them are kept.
+KEPT_ROWS = 8_000_000
+
+
+class Years:
+    """A region's windows, held against the rivals."""
+
+    def __init__(self, schedule: Schedule) -> None:
+        self.schedule = schedule
+        model = schedule.settings.model
+        self.cells = Cells(model.days_before, model.days_after)
+        self._kept: dict[date, Year] = {}
+
+    def on(self, day: date) -> Year:
+        if day not in self._kept:
+            if sum(year.heard.nnz for year in self._kept.values()) > KEPT_ROWS:
+                self._kept.clear()
+            self._kept[day] = self.of(current_window(self.schedule, day), None)
+        return self._kept[day]
+
+    def of(self, window: Window, festive: list[float] | None) -> Year:
+        artists = self.schedule.history.descriptions.artists[window.tracks]
+        return Year(window, self.cells, artists, None if festive is None else np.array(festive))
+
+
+class Scorer:
+    """Reads an occurrence's windows once, and scores it under any labels without publishing."""
+
+    def __init__(self, release: Release, occurrence: Occurrence, years: Years | None = None):
+        """Scorers that are given the same `years` share what they read."""
+        self.years = years or Years(Schedule(History(release, occurrence.region), release))
+        self.schedule = self.years.schedule
+        self.history = self.schedule.history
+        self.occurrence = occurrence
+        earlier = self.schedule.observed(occurrence.slug, occurrence.day - timedelta(1))
+        self.days = [each.day for each in [*earlier, occurrence]]
+
+    def score(
+        self, labels: pl.DataFrame | None = None, hidden: np.ndarray | None = None
+    ) -> pl.DataFrame:
+        """Every song with evidence, by the labels (`song, is_member`) or else the curators'.
+
+        The titles and albums of the `hidden` songs are not read.
+        """
+        return self.rank(self.fit(labels, hidden), labels, hidden)
+
+    def fit(self, labels: pl.DataFrame | None = None, hidden: np.ndarray | None = None) -> Fit:
+        """Fits twice where there is music, since it crowds ordinary songs out of their days."""
+        evidence, cells = self._evidence(None), self.years.cells
+        tracks = evidence.latest([year.window.tracks for year in evidence.years])
+        songs = pl.DataFrame({"song": evidence.songs, "track": tracks})
+        songs = self._described(songs, labels, hidden)
+        hints = scores.hints(songs["is_keyword"].to_numpy(), songs["label"].to_numpy())
+        clues = Clues(hints, songs["artist"].to_numpy(), self.schedule.other_days(self.days[-1]))
+        fit = mixture.fit(evidence, cells, clues)
+        return mixture.fit(self._evidence(fit.festive), cells, clues) if fit.festive else fit
+
+    def rank(
+        self, fit: Fit, labels: pl.DataFrame | None = None, hidden: np.ndarray | None = None
+    ) -> pl.DataFrame:
+        """The rows of `scores.score`."""
+        has_tail = fit.has_music and any(
+            self.years.on(day).window.min_listens > 1 for day in self.days
+        )
+        bands = self._bands(fit) if has_tail else [self._evidence(fit.festive)]
+        songs = pl.concat([scores.measure(evidence, fit) for evidence in bands])
+        songs = self._described(songs, labels, hidden)
+        return scores.score(songs, fit, self._sessions(songs) if fit.has_music else None)
+
+    def _described(
+        self, songs: pl.DataFrame, labels: pl.DataFrame | None, hidden: np.ndarray | None
+    ) -> pl.DataFrame:
+        descriptions = self.history.descriptions
+        if labels is None:
+            labels = descriptions.labels(self.occurrence.slug, self.occurrence.region)
+        return descriptions.describe(songs, self.occurrence, labels, hidden)
+
+    def _evidence(self, festive: list[float] | None) -> Evidence:
+        years = [self.years.on(day) for day in self.days]
+        return self._with(
+            [self.years.of(year.window, festive) for year in years] if festive else years
+        )
+
+    def _with(self, years: list[Year]) -> Evidence:
+        close = self.schedule.close(self.days[-1])
+        volumes = self.history.days_in(date.min, close)["signal"]
+        return Evidence(years, self.history.totals(close), float(volumes.sum()), len(volumes))
+
+    def _bands(self, fit: Fit) -> Iterator[Evidence]:
+        """Every song of the windows, the long tail included, in bands of like popularity."""
+        cells = self.years.cells
+        listens = np.ceil(
+            np.sum([self.history.sums(*self.schedule.span(day)) for day in self.days], 0)
+        )
+        levels, songs = np.unique(listens[listens > 0], return_counts=True)
+        rows = np.cumsum(songs * np.minimum(levels, len(self.days) * len(cells.offsets)))
+        bands = np.where(listens > 0, (rows // BAND_ROWS)[np.searchsorted(levels, listens)], -1)
+        for band in np.unique(rows // BAND_ROWS):
+            windows = (
+                self.history.window(day, cells.before, cells.after, bands == band)
+                for day in self.days
+            )
+            yield self._with([self.years.of(window, fit.festive) for window in windows])
+
+    def _sessions(self, songs: pl.DataFrame) -> Sessions | None:
+        if self._listens.is_empty():
+            return None
+        descriptions = self.history.descriptions
+        rows = np.full(len(descriptions.songs), -1, np.int32)
+        rows[songs["song"].to_numpy()] = np.arange(songs.height)
+        tracks = self._listens["track"].to_numpy()
+        return Sessions.of(
+            self._listens.with_columns(
+                song=rows[descriptions.songs[tracks]],
+                artist=descriptions.artists[tracks],
+                tiebreak=descriptions.id_ranks[tracks],
+            )
+        )
+
+    @cached_property
+    def _listens(self) -> pl.DataFrame:
+        windows = (
+            self.history.days_in(*self.schedule.span(day)).with_columns(on=day) for day in self.days
+        )
+        days = (
+            pl.concat(windows)
+            .filter(origin="listens")
+            .sort((pl.col("day") - pl.col("on")).abs(), "day", descending=[False, True])
+            .filter(pl.col("plays").cum_sum() - pl.col("plays") < SESSION_LISTENS)
+        )
+        frames = [
+            listens.filter(pl.col("day").is_in(span["day"].implode()), region=self.history.region)
+            for span in days.partition_by("on")
+            for listens in read_listens(self.history.release, min(span["day"]), max(span["day"]))
+        ]
+        return pl.concat(frames) if frames else pl.DataFrame()
