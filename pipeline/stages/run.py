@@ -10,6 +10,8 @@ from pipeline.stages.freshness import mark_current
 from pipeline.stages.intake import Intake, write_intake
 from pipeline.stages.playlists import export_files, write_playlists
 from pipeline.stages.rankings import write_rankings
+from pipeline.stages.rhythms import write_rhythms
+from pipeline.stages.sound import write_attributes, write_embeddings
 from pipeline.stages.tracks import write_tracks
 from pipeline.stages.windows import write_windows
 from pipeline.store.draft import Draft
@@ -20,6 +22,9 @@ STEPS: list[Step] = [
     write_windows,
     write_fits,
     write_rankings,
+    write_rhythms,
+    write_embeddings,
+    write_attributes,
     write_playlists,
 ]
 

@@ -8,11 +8,8 @@ from typing import Any
 import mutagen
 import polars as pl
 
-from pipeline import resources
 from pipeline.ingest.frames import SET_ASIDE, Batch, Reading
 from pipeline.progress import log, track
-
-SUFFIXES = frozenset({".mp3", ".flac", ".ogg", ".oga", ".opus", ".wav", ".m4a"})
 
 # Each column's key in mutagen's easy tags, then its ID3 frame: WAV files have no easy tags.
 _TAGS = {
@@ -32,12 +29,6 @@ _ARTIST_AND_TITLE = re.compile(r"(?:\d{1,3}(?: - |\. ))?(?:(?P<artist>.+?) - )?(
 def read_audio(paths: Sequence[Path]) -> Reading:
     """One track a file. A file that is no audio is reported and set aside."""
     return Reading("tracks", "audio files", _batches(sorted(paths)))
-
-
-def fingerprint(paths: Sequence[Path]) -> str:
-    """Changes when a file is added, moved or edited, and reads none of them."""
-    stats = ((str(path.resolve()), path.stat()) for path in paths)
-    return resources.digest(sorted((name, stat.st_size, stat.st_mtime_ns) for name, stat in stats))
 
 
 def name_of(path: Path) -> tuple[str, str | None]:

@@ -1,0 +1,71 @@
+"""The shallow attribute models: one on co-listen embeddings, one on segments of audio."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pipeline.sound.arrays import Floats, Integers, sigmoid, unit
+from pipeline.sound.colisten import sum_by
+from pipeline.sound.labels import Targets
+from pipeline.sound.network import Network
+from pipeline.sound.segments import Segments
+
+# Labelled songs, below which an attribute is not predicted.
+MIN_LABELS = 20
+# A prediction counts as this many labels on the artist's other songs.
+PREDICTION_WEIGHT = 2
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """A share on each axis for each song and for each segment, NaN where no model can tell."""
+
+    songs: Floats
+    segments: Floats
+
+    def under(self, targets: Targets) -> Floats:
+        """Each song's shares, where a given label wins over a prediction."""
+        return np.where(np.isnan(targets.shares), self.songs, targets.shares)
+
+
+def predict(
+    targets: Targets, vectors: Floats, artists: Integers, segments: Segments
+) -> Predictions:
+    """Audio decides a number, where there is audio. For a class the two models are averaged."""
+    shares = _from_company(targets, vectors, artists)
+    by_segment = _learned(segments.vectors, segments.songs, targets.shares)
+    heard = segments.mean(by_segment)
+    for axis in np.flatnonzero(targets.of("energy") & ~targets.is_class):
+        heard[:, axis] = segments.peak(by_segment[:, axis])
+    company = shares[segments.owners]
+    joined = np.where(targets.is_class & ~np.isnan(company), (heard + company) / 2, heard)
+    shares[segments.owners] = np.where(np.isnan(heard), company, joined)
+    return Predictions(shares, by_segment)
+
+
+def _from_company(targets: Targets, vectors: Floats, artists: Integers) -> Floats:
+    """From a song's embedding and its artist's, drawn towards the labels on that artist."""
+    shares = np.full_like(targets.shares, np.nan)
+    is_labelled = ~np.isnan(targets.shares)
+    if is_labelled.all():
+        return shares
+    placed = np.flatnonzero(vectors.any(axis=1))
+    features = np.hstack([vectors[placed], unit(sum_by(artists, vectors))[artists[placed]]])
+    shares[placed] = _learned(features, placed, targets.shares)
+    totals = sum_by(artists, np.nan_to_num(targets.shares))[artists]
+    labels = sum_by(artists, is_labelled.astype(np.float32))[artists]
+    return (PREDICTION_WEIGHT * shares + totals) / (PREDICTION_WEIGHT + labels)
+
+
+def _learned(features: Floats, songs: Integers, labels: Floats) -> Floats:
+    """Trains on the rows whose song is labelled, and predicts every row."""
+    shares = np.full((len(features), labels.shape[1]), np.nan, np.float32)
+    seen = labels[np.unique(songs)]
+    # Labels that all agree, such as thirty times jazz, say nothing about the other songs.
+    differ = np.fmax.reduce(seen, initial=0) > np.fmin.reduce(seen, initial=1)
+    axes = np.flatnonzero(((~np.isnan(seen)).sum(axis=0) >= MIN_LABELS) & differ)
+    if len(axes):
+        rows = np.flatnonzero(~np.isnan(labels[:, axes]).all(axis=1)[songs])
+        network = Network(link=sigmoid).fit(features[rows], labels[:, axes][songs[rows]])
+        shares[:, axes] = network.predict(features)
+    return shares

@@ -1,0 +1,16 @@
+-- One row. A home without co-listens, or without audio, has empty lists for that embedding.
+with lengths as (
+    select
+        len(vector) as width,
+        len(audio_vector) as audio_width,
+        coalesce(list_sum([x * x for x in vector]), 0) as squared,
+        coalesce(list_sum([x * x for x in audio_vector]), 0) as audio_squared
+    from written
+)
+
+select
+    'all songs' as place,
+    count(*) filter (round(squared, 1) not in (0, 1)) as stray_vectors,
+    count(*) filter (round(audio_squared, 1) not in (0, 1)) as stray_audio_vectors,
+    count(distinct (width, audio_width)) - 1 as other_widths
+from lengths
