@@ -12,6 +12,8 @@ Shape = Mapping[int, float]
 UNLEARNED: Shape = {-days: 0.7**days for days in range(8)}
 # Near the peak the station is all the occasion's, so that an eve and its day sound alike.
 FULL_FROM = 0.6
+# A quiet day inside a season does not end it.
+TRICKLE = 0.01
 # Dates that the user sets open with the first share, and near the day reach the second.
 OPENING_SHARE, CLOSING_SHARE = 0.1, 0.5
 # A month and day this soon on the wrong side of a moving feast is still meant for that year.
@@ -20,19 +22,16 @@ _SLACK = timedelta(days=60)
 
 def shares(day: date, shape: Shape, own: Occasion) -> dict[date, float]:
     """The station's share on each day that one occurrence is on air."""
-    learned = {offset: min(1.0, weight / FULL_FROM) for offset, weight in shape.items() if weight}
+    learned = {offset: min(1.0, weight / FULL_FROM) for offset, weight in shape.items()} | {0: 1.0}
     first = _offset(day, own.on_air_from, -1)
     last = _offset(day, own.on_air_until, 1)
-    start = min(learned, default=0) if first is None else first
-    end = max(learned, default=0) if last is None else last
+    start = min(learned) if first is None else first
+    end = max(learned) if last is None else last
     on_air = {}
     for offset in range(start, end + 1):
         edge = first if offset < 0 else last
-        nearness = 1 - offset / edge if edge else 1
-        floor = OPENING_SHARE + (CLOSING_SHARE - OPENING_SHARE) * nearness
-        is_asked = edge is not None or offset == 0
-        if share := max(learned.get(offset, 0), floor if is_asked else 0):
-            on_air[day + timedelta(days=offset)] = round(share, 4)
+        floor = CLOSING_SHARE - (CLOSING_SHARE - OPENING_SHARE) * offset / edge if edge else TRICKLE
+        on_air[day + timedelta(days=offset)] = round(max(learned.get(offset, 0), floor), 4)
     return on_air
 
 

@@ -1,6 +1,7 @@
 """From candidates to a list fit to air: one version of a song, artists capped and spaced."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
@@ -86,7 +87,10 @@ def spaced(entries: Sequence[Entry], gap: int) -> list[Entry]:
 def _marks(entry: Entry) -> set[str]:
     """What a listener would notice twice in a row: an artist, or a cover of the same title."""
     title = re.split(r" [-(\[]", entry["title"] or entry["track_id"])[0]
-    return {*entry["artist_keys"], "title:" + re.sub(r"[\s,.!?'’]", "", title.casefold())}
+    return {
+        *entry["artist_keys"],
+        "title:" + re.sub(r"\W", "", unicodedata.normalize("NFKD", title.casefold())),
+    }
 
 
 def _slots_needed(left: Counter[str], gap: int) -> int:

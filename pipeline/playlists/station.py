@@ -13,6 +13,8 @@ from pipeline.settings.playlists import Playlists
 SEASON_SHARE = 1 / 3
 # A track this far down its list comes up half as often as the first.
 HALF_AS_OFTEN = 30
+# The far end of a long ranking is its least sure, so a day draws on this many times its length.
+DEPTH, MIN_DEPTH = 3, 100
 # About two hours. An occasion that asks for the whole station and has this many needs no filling.
 ENOUGH_ALONE = 30
 # Keeps a source that has no share in line behind the others, for when they run out.
@@ -38,11 +40,12 @@ def blend(
 ) -> list[Entry]:
     """One day's station. It depends on the seed and the tracks' ids, and on no clock or state."""
     slots = rules.minutes * 60_000 / USUAL_DURATION_MS if rules.minutes else rules.size
+    depth = max(round(DEPTH * slots), MIN_DEPTH)
     asked = sum(source.share for source in occasions if source.entries)
     # A short list shrinks its share, or it would be heard whole from its first day to its last.
     sources = [
-        Source(source.entries, source.share / max(1, asked) * min(1, len(source.entries) / slots))
-        for source in occasions
+        Source(each.entries[:depth], each.share / max(1, asked) * min(1, len(each.entries) / slots))
+        for each in occasions
     ]
     if asked >= 1 and not must_fill:
         alone = _mixed(sources, rules, seed)
@@ -50,7 +53,7 @@ def blend(
             return alone
     left = 1 - sum(source.share for source in sources)
     seasonal = left * SEASON_SHARE * min(1, len(season) / slots)
-    fillers = [Source(season, seasonal), Source(favourites, left - seasonal)]
+    fillers = [Source(season[:depth], seasonal), Source(favourites, left - seasonal)]
     return _mixed([*sources, *fillers], rules, seed)
 
 

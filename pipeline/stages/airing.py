@@ -27,20 +27,18 @@ def airings(release: Release, region: str, years: range) -> list[Entry]:
         region, years if known else (), release.home.settings.occasions
     ):
         listed[each.slug].add(each.day)
-    rows = {}
+    rows = []
     for slug, group in groupby(known, itemgetter("occasion")):
         occurrences = list(group)
         own = own_settings(release, slug, region)
-        for day in sorted(listed[slug] | _unlisted_days(occurrences, years)):
-            for aired, share in schedule.shares(day, _shape(occurrences, day), own).items():
-                row = {"day": aired, "region": region, "occasion": slug, "year": day.year}
-                rows[aired, slug] = max(
-                    row | {"share": share}, rows.get((aired, slug), {"share": 0}), key=_SHARE
-                )
-    return [rows[key] for key in sorted(rows)]
-
-
-_SHARE = itemgetter("share")
+        rows += [
+            {"day": aired, "region": region, "occasion": slug, "year": day.year, "share": share}
+            for day in sorted(listed[slug] | _unlisted_days(occurrences, years))
+            for aired, share in schedule.shares(day, _shape(occurrences, day), own).items()
+        ]
+    # Where two occurrences of one occasion overlap, the larger share stands.
+    rows.sort(key=itemgetter("day", "occasion", "share"))
+    return list({(row["day"], row["occasion"]): row for row in rows}.values())
 
 
 def _unlisted_days(occurrences: list[Entry], years: range) -> set[date]:
@@ -50,7 +48,7 @@ def _unlisted_days(occurrences: list[Entry], years: range) -> set[date]:
         return set()
     if newest["is_recurring"] is False:
         return {
-            each["day"] for each in occurrences if each["offsets"] and each["day"].year in years
+            each["day"] for each in occurrences if each["days_after"] and each["day"].year in years
         }
     yearly = Occasion(day=f"{newest['day']:%m-%d}")
     return {day for year in years for day in yearly.days_in(year)}
@@ -58,8 +56,8 @@ def _unlisted_days(occurrences: list[Entry], years: range) -> set[date]:
 
 def _shape(occurrences: list[Entry], day: date) -> schedule.Shape:
     """The shape that was learned nearest to that day."""
-    learned = [each for each in occurrences if each["offsets"]]
+    learned = [each for each in occurrences if each["days_after"]]
     if not learned:
         return schedule.UNLEARNED
     nearest = min(learned, key=lambda each: abs(each["day"] - day))
-    return dict(zip(nearest["offsets"], nearest["weights"], strict=True))
+    return dict(zip(nearest["days_after"], nearest["weights"], strict=True))

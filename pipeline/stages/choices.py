@@ -55,7 +55,7 @@ def find_region(release: Release, text: str | None, regions: Collection[str]) ->
     if len(regions) == 1:
         return next(iter(regions))
     choices = (_configured(release), GLOBAL, *loaded_regions(release), *sorted(regions))
-    region = next(choice for choice in choices if choice in regions)
+    region = next(choice for choice in choices if choice and choice in regions)
     log.info("This is %s. --region chooses among %s.", region, names)
     return region
 

@@ -5,11 +5,10 @@ from operator import itemgetter
 
 import msgspec
 
-from pipeline import resources
 from pipeline.errors import AlmanacError
 from pipeline.playlists.entries import FIT_TO_PLAY, Entry, numbered
 from pipeline.playlists.exports import Listing
-from pipeline.playlists.selection import chosen, spaced
+from pipeline.playlists.selection import fit_to_air, spaced
 from pipeline.settings.playlists import Playlists
 from pipeline.stages.choices import find_playlist
 from pipeline.store.release import Release
@@ -17,6 +16,7 @@ from pipeline.store.tables.playlists import PLAYLISTS
 
 TRACK_COLUMNS = ("album", "duration_ms", "path", "isrc", "mbid", "spotify_uri")
 COLUMNS = (*(column.name for column in PLAYLISTS.columns), *TRACK_COLUMNS)
+_KEY = itemgetter("occasion", "region", "year")
 
 
 def rules_with(release: Release, size: int | None, minutes: int | None) -> Playlists:
@@ -29,23 +29,27 @@ def rules_with(release: Release, size: int | None, minutes: int | None) -> Playl
     return rules
 
 
-def published_lists(
-    release: Release, occasion: str | None = None, region: str | None = None
-) -> dict[tuple[str, str, int], Listing]:
-    """The published playlists by occasion, region and year, the oldest year first."""
-    rows = release.records(resources.sql("playlists/published"), occasion=occasion, region=region)
-    lists = {}
-    for key, group in groupby(rows, itemgetter("occasion", "region", "year")):
-        entries = list(group)
-        lists[key] = Listing(_title(entries[0]), COLUMNS, entries)
-    return lists
+def published_lists(release: Release) -> dict[tuple[str, str, int], Listing]:
+    """Every published playlist by occasion, region and year, the oldest year first."""
+    occurrences = {_KEY(row): row for row in release.records("from occasions")}
+    sql = "from candidates where position is not null order by occasion, region, year, position"
+    lists = {key: list(entries) for key, entries in groupby(release.records(sql), _KEY)}
+    return {
+        key: _listing(occurrences[key], entries)
+        for key, entries in lists.items()
+        if key in occurrences
+    }
 
 
 def candidates_of(release: Release, occurrence: Entry) -> dict[int, list[Entry]]:
     """The candidates of an occasion in a region, by year and best first."""
-    sql = resources.sql("playlists/candidates")
+    sql = "from candidates where occasion = $occasion and region = $region order by year, priority"
     rows = release.records(sql, occasion=occurrence["occasion"], region=occurrence["region"])
     return {year: list(group) for year, group in groupby(rows, itemgetter("year"))}
+
+
+def fit_to_play(candidates: list[Entry]) -> list[Entry]:
+    return [entry for entry in candidates if entry["verdict"] in FIT_TO_PLAY]
 
 
 def in_year(occurrences: list[Entry], year: int | None) -> Entry:
@@ -72,21 +76,22 @@ def read_playlist(
     """The published playlist, or another from the same candidates. Raises if there is none."""
     occurrences = find_playlist(release, occasion, region)
     occurrence = in_year(occurrences, year)
-    slug, region, year = itemgetter("occasion", "region", "year")(occurrence)
     if not occurrence["has_playlist"]:
         raise AlmanacError(_why_none(occurrence, occurrences))
-    listing = published_lists(release, slug, region)[slug, region, year]
-    entries, rules = listing.entries, rules_with(release, size, minutes)
+    candidates = fit_to_play(candidates_of(release, occurrence)[occurrence["year"]])
+    rules = rules_with(release, size, minutes)
+    if recipe:
+        candidates = _matching(release, recipe, candidates)
     if size or minutes or recipe:
-        candidates = candidates_of(release, occurrence)[year]
-        fit = [entry for entry in candidates if entry["verdict"] in FIT_TO_PLAY]
-        fit = _matching(release, recipe, fit) if recipe else fit
-        entries = spaced(chosen(fit, rules), rules.artist_gap)
-    if order:
-        entries = spaced(_ordered(release, order, list(entries)), min(rules.artist_gap, 1))
+        entries = fit_to_air(candidates, rules)
+    else:
+        entries = sorted(filter(itemgetter("position"), candidates), key=itemgetter("position"))
     if not entries:
-        raise AlmanacError(f"No track of {listing.title} fits. Loosen the recipe or the time.")
-    return Listing(listing.title, COLUMNS, numbered(entries))
+        raise AlmanacError(f"No track of {_place(occurrence)} fits. Loosen the recipe or the time.")
+    if order:
+        # The sound decides, except that no artist follows itself.
+        entries = spaced(_ordered(release, order, entries), min(rules.artist_gap, 1))
+    return _listing(occurrence, numbered(entries))
 
 
 def read_candidates(
@@ -144,9 +149,10 @@ def _place(occurrence: Entry) -> str:
     return f"{occurrence['name']} ({occurrence['region']})"
 
 
-def _title(entry: Entry) -> str:
-    note = "" if entry["basis"] == "observed" else f", {entry['basis']}"
-    return f"{entry['name'] or entry['occasion']} {entry['year']} ({entry['region']}{note})"
+def _listing(occurrence: Entry, entries: list[Entry]) -> Listing:
+    note = "" if entries[0]["basis"] == "observed" else f", {entries[0]['basis']}"
+    title = f"{occurrence['name']} {occurrence['year']} ({occurrence['region']}{note})"
+    return Listing(title, COLUMNS, entries)
 
 
 def _matching(release: Release, recipe: str, entries: list[Entry]) -> list[Entry]:

@@ -51,9 +51,10 @@ def write_playlists(draft: Draft, scope: Scope = EVERYTHING) -> None:
         resources.code_version(*_CODE),
     )
     if not draft.is_fresh("playlists", stamp):
-        candidates = _candidates(release)
+        candidates = _placed(release, _candidates(release))
+        playlists = candidates.drop_nulls("position").sort(*LIST, "position")
         _write_within(draft, CANDIDATES, candidates, scope)
-        _write_within(draft, PLAYLISTS, _playlists(release, candidates), scope)
+        _write_within(draft, PLAYLISTS, playlists, scope)
         draft.set_stamp("playlists", stamp)
     write_rotation(draft)
 
@@ -144,14 +145,17 @@ def _bases(occasions: pl.DataFrame, targets: pl.DataFrame) -> pl.DataFrame:
     return occasions.group_by(LIST).agg(basis=basis).update(provisional, on=LIST)
 
 
-def _playlists(release: Release, candidates: pl.DataFrame) -> pl.DataFrame:
+def _placed(release: Release, candidates: pl.DataFrame) -> pl.DataFrame:
+    """The candidates with the `position` of those that the playlist takes."""
+    song = [*LIST, "song_id"]
     fit = candidates.filter(pl.col("verdict").is_in(FIT_TO_PLAY)).to_dicts()
     entries = [
         entry
         for _, group in groupby(fit, itemgetter(*LIST))
         for entry in numbered(fit_to_air(list(group), release.home.settings.playlists))
     ]
-    return pl.DataFrame(entries, schema=polars_schema(PLAYLISTS))
+    schema = {name: polars_schema(CANDIDATES)[name] for name in (*song, "position")}
+    return candidates.join(pl.DataFrame(entries, schema), song, "left", maintain_order="left")
 
 
 def _write_within(draft: Draft, table: Table, rows: pl.DataFrame, scope: Scope) -> None:
@@ -159,7 +163,7 @@ def _write_within(draft: Draft, table: Table, rows: pl.DataFrame, scope: Scope) 
     schema, before = polars_schema(table), draft.release.scan(table).collect()
     rows = rows.select(schema.names()).cast(schema)
     lists = pl.concat([before.select(LIST), rows.select(LIST)]).unique()
-    within = lists.filter(pl.Series([scope.includes(*key) for key in lists.rows()], dtype=bool))
+    within = lists[[index for index, key in enumerate(lists.rows()) if scope.includes(*key)]]
     after = pl.concat(
         [
             before.join(within, on=LIST, how="anti", maintain_order="left"),

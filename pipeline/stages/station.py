@@ -3,17 +3,16 @@
 from datetime import date, datetime
 from pathlib import Path
 
-from pipeline import resources
 from pipeline.errors import AlmanacError
 from pipeline.occasions.rhythms import season_of
-from pipeline.playlists.entries import FIT_TO_PLAY, Entry, numbered
+from pipeline.playlists.entries import Entry, numbered
 from pipeline.playlists.exports import Listing
 from pipeline.playlists.station import Source, blend
-from pipeline.settings.regions import main_zone, parse_zone
+from pipeline.settings.regions import main_zone, parse_region, parse_zone
 from pipeline.stages.airing import airings
 from pipeline.stages.choices import loaded_regions
 from pipeline.stages.exports import replace_files
-from pipeline.stages.listings import COLUMNS, TRACK_COLUMNS, rules_with
+from pipeline.stages.listings import COLUMNS, TRACK_COLUMNS, candidates_of, fit_to_play, rules_with
 from pipeline.store.release import Release
 
 # Stands where an occasion's slug would, for the tracks that belong to none.
@@ -23,8 +22,8 @@ FAVOURITE = {"occasion": None, "reason": "A steady favourite"}
 def today(release: Release, region: str) -> date:
     """The date now in the region, or in the zone of the settings if they are about that region."""
     inputs = release.home.settings.inputs
-    is_own = inputs.timezone and inputs.region.upper() == region.upper()
-    return datetime.now(parse_zone(inputs.timezone) if is_own else main_zone(region)).date()
+    zone = inputs.timezone if parse_region(inputs.region) == region else None
+    return datetime.now(parse_zone(zone) if zone else main_zone(region)).date()
 
 
 def read_station(
@@ -34,12 +33,12 @@ def read_station(
     on_air = _on_air(release, region, day)
     pools = [_pool(release, region, each["occasion"], each["year"]) for each in on_air]
     occasions = [
-        Source(_fit(pool), each["share"]) for pool, each in zip(pools, on_air, strict=True)
+        Source(fit_to_play(pool), each["share"]) for pool, each in zip(pools, on_air, strict=True)
     ]
     # A seasonal song is heard only through its occasion, and a banned one not while that is on.
     barred = {entry["song_id"] for entry in _seasonal(release, region)}
     barred |= {entry["song_id"] for pool in pools for entry in pool if entry["verdict"] == "banned"}
-    season = _fit(_pool(release, region, season_of(region, day), day.year))
+    season = fit_to_play(_pool(release, region, season_of(region, day), day.year))
     favourites = release.records("from favourites where region = $at order by rank", at=region)
     entries = blend(
         occasions,
@@ -89,12 +88,11 @@ def _on_air(release: Release, region: str, day: date) -> list[Entry]:
 
 
 def _pool(release: Release, region: str, occasion: str, year: int) -> list[Entry]:
-    sql = resources.sql("playlists/station_pool")
-    return release.records(sql, occasion=occasion, region=region, year=year)
-
-
-def _fit(pool: list[Entry]) -> list[Entry]:
-    return [entry for entry in pool if entry["verdict"] in FIT_TO_PLAY]
+    """The candidates of that year's playlist, else of the latest before it, else of the first."""
+    by_year = candidates_of(release, {"occasion": occasion, "region": region})
+    years = [each for each, entries in by_year.items() if fit_to_play(entries)]
+    earlier = [each for each in years if each <= year] or years[:1]
+    return by_year[earlier[-1]] if earlier else []
 
 
 def _seasonal(release: Release, region: str) -> list[Entry]:

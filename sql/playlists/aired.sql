@@ -3,22 +3,27 @@ with shapes as (
     select
         occasion,
         year,
-        list(days_after order by days_after) as offsets,
-        list(weight order by days_after) as weights
+        list(days_after order by day) as days_after,
+        list(weight order by day) as weights
     from occasion_shapes
     where region = $region
     group by occasion, year
+),
+
+holidays as (
+    select *
+    from occasions
+    where region = $region and source != 'rhythm'
 )
 
 select
-    occasions.occasion,
-    occasions.day,
-    occasions.source,
-    occasions.is_recurring,
-    shapes.offsets,
+    holidays.occasion,
+    holidays.day,
+    holidays.source,
+    holidays.is_recurring,
+    shapes.days_after,
     shapes.weights
-from occasions
-semi join playlists on occasions.occasion = playlists.occasion and occasions.region = playlists.region
-left join shapes on occasions.occasion = shapes.occasion and occasions.year = shapes.year
-where occasions.region = $region and occasions.source != 'rhythm'
-order by occasions.occasion, occasions.day
+from holidays
+semi join playlists on holidays.occasion = playlists.occasion and holidays.region = playlists.region
+left join shapes on holidays.occasion = shapes.occasion and holidays.year = shapes.year
+order by holidays.occasion, holidays.day

@@ -1,6 +1,6 @@
 -- What people decided about the versions of a song, for an occasion in a region.
 select
-    date_trunc('second', decided_at) as decided_at,
+    strftime(decided_at, '%Y-%m-%d %H:%M:%S') as utc,
     decided_by,
     coalesce(value, 'undo') as decision,
     coalesce(region, 'all') as region
@@ -10,4 +10,4 @@ where
     and context = $occasion
     and coalesce(region, $region) = $region
     and subject in (select unnest($track_ids))
-order by decisions.decided_at
+order by decided_at

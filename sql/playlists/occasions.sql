@@ -1,32 +1,27 @@
 with lists as (
-    select distinct
+    select
         occasion,
         region,
-        year
-    from playlists
-),
-
-considered as (
-    select distinct
-        occasion,
-        region,
-        year
+        year,
+        count(position) as entries
     from candidates
+    group by occasion, region, year
 )
 
 select
-    occasions.*,
-    lists.year is not null as has_playlist,
-    considered.year is not null as has_candidates
+    occasions.occasion,
+    occasions.region,
+    occasions.year,
+    occasions.day,
+    occasions.name,
+    occasions.status,
+    occasions.reason,
+    coalesce(lists.entries > 0, false) as has_playlist,
+    lists.entries is not null as has_candidates
 from occasions
 left join lists
     on
         occasions.occasion = lists.occasion
         and occasions.region = lists.region
         and occasions.year = lists.year
-left join considered
-    on
-        occasions.occasion = considered.occasion
-        and occasions.region = considered.region
-        and occasions.year = considered.year
 order by occasions.day, occasions.occasion, occasions.region

@@ -27,7 +27,7 @@ _EVIDENCE = (
     Column("reason", "varchar", "The evidence or the decision, in a few words.", is_nullable=True),
 )
 # Copied from `tracks`, so that reading a list never reads the catalogue.
-PLAYABLE = (
+_PLAYABLE = (
     TRACK_ID,
     SONG_ID,
     TITLE,
@@ -55,9 +55,10 @@ CANDIDATES = Table(
             "Fit to play: 'pinned', 'approved' by a label, 'selected' by the evidence, 'seeded' "
             "or 'suggested' in a first year. Not so: 'shortlisted', 'banned', 'rejected'.",
         ),
+        Column("position", "integer", "Its place in the playlist, if any.", is_nullable=True),
         _BASIS,
         *_EVIDENCE,
-        *PLAYABLE,
+        *_PLAYABLE,
     ),
     key=("occasion", "region", "year", "song_id"),
     exposure="linked",
@@ -84,7 +85,7 @@ ON_AIR = Table(
 SEASONAL_TRACKS = Table(
     "seasonal_tracks",
     "One row a version of a song that belongs to an occasion, and is not played all year.",
-    (REGION, OCCASION, *PLAYABLE),
+    (REGION, OCCASION, *_PLAYABLE),
     key=("region", "occasion", "track_id"),
     exposure="linked",
 )
@@ -96,7 +97,7 @@ OFF_SEASON = View(
 FAVOURITES = Table(
     "favourites",
     "One row a song that a region played steadily over its last year of data.",
-    (REGION, Column("rank", "integer", "The place by steadiness, from 1."), *PLAYABLE),
+    (REGION, Column("rank", "integer", "The place by steadiness, from 1."), *_PLAYABLE),
     key=("region", "song_id"),
     exposure="linked",
 )

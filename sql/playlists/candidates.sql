@@ -1,4 +1,0 @@
-select *
-from candidates
-where occasion = $occasion and region = $region
-order by year, priority
