@@ -28,6 +28,19 @@ def to_text(cells: pl.Series) -> pl.Series:
     return keep(text, text != "") if (text == "").any() else text
 
 
+def to_codes(cells: pl.Series) -> tuple[list[str | None], pl.Series | None]:
+    """The distinct texts of a column that has few, and if several, each row's index into them."""
+    if not isinstance(cells.dtype, pl.Enum | pl.Categorical):
+        cells = cells.cast(pl.String)
+    is_constant = cells.dtype == pl.String and cells.eq_missing(cells.head(1)).all()
+    distinct = (cells.head(1) if is_constant else cells.unique()).cast(pl.String)
+    if len(distinct) < 2:
+        return to_text(distinct).to_list() or [None], None
+    given = distinct.drop_nulls()
+    codes = cells.cast(pl.Enum(given)).to_physical().cast(pl.UInt32).fill_null(len(given))
+    return to_text(given).to_list() + [None] * distinct.null_count(), codes
+
+
 def to_ids(cells: pl.Series) -> pl.Series:
     """Integers where that loses nothing, since they are quicker; else text. `007` is text."""
     if cells.dtype.is_integer():

@@ -1,34 +1,36 @@
 """Gives each listen its region and its local clock."""
 
+from collections.abc import Callable, Sequence
 from datetime import date, tzinfo
+from typing import TypeVar
 
 import polars as pl
 
 from pipeline.errors import InputError
-from pipeline.ingest.cells import keep, to_text
+from pipeline.ingest.cells import keep, to_codes, to_text
 from pipeline.ingest.layouts import Layout
-from pipeline.ingest.regions import REGION, to_regions, utc_offsets
+from pipeline.ingest.regions import REGION, utc_offsets
 from pipeline.ingest.sieve import Sieve
-from pipeline.ingest.times import TimeReader, Times, drop_implausible
+from pipeline.ingest.times import TimeReader, Times, drop_implausible, spread
 from pipeline.settings.inputs import Inputs
-from pipeline.settings.regions import GLOBAL, find_zone, main_zone, parse_zone, regions
+from pipeline.settings.regions import GLOBAL, find_region, find_zone, main_zone, parse_zone
+
+T = TypeVar("T")
 
 # A play made offline can be reported long after it ended. Within this, the gap is a pause.
 _REPORTED_LATE_SECONDS = 600
 _LAST_DAY = (date.max - date(1970, 1, 1)).days
 
 
-def set_region(rows: Sieve, default: str) -> None:
-    """Reads the rows' own regions, and gives the others the default."""
-    if "region" not in rows:
-        rows.fill("region", default, REGION)
-        return
-    found = to_regions(rows["region"].cast(pl.String))
-    if found.has_nulls():
-        rows["region"] = to_text(rows["region"])
-    rows.convert("region", found, "an unknown region")
-    if rows["region"].has_nulls():
-        rows["region"] = rows["region"].fill_null(default)
+def set_region(rows: Sieve, default: str) -> list[str | None]:
+    """Reads the rows' own regions, and gives the others the default. See `_look_up`."""
+    own = _look_up(rows, "region", find_region, "an unknown region")
+    if "region_code" in rows:
+        regions = pl.Series([region or default for region in own], dtype=REGION)
+        rows["region"] = regions.gather(rows["region_code"])
+    else:
+        rows.fill("region", own[0] or default, REGION)
+    return own
 
 
 def set_clocks(rows: Sieve, layout: Layout, options: Inputs, reader: TimeReader) -> None:
@@ -36,54 +38,97 @@ def set_clocks(rows: Sieve, layout: Layout, options: Inputs, reader: TimeReader)
     is_placed = options.timezone is not None or options.region != GLOBAL
     if not is_placed and "country" in rows:
         _set_countries(rows)
-    set_region(rows, options.region)
+    regions = set_region(rows, options.region)
+    own_zones = _look_up(rows, "timezone", find_zone, "an unknown time zone")
     times = _starts(rows, layout, reader)
     rows["local_second"] = times.clock
     if isinstance(times.offset, pl.Series):
         rows["written"] = times.offset
     rows.require("local_second", "no time, or one that cannot be read")
     drop_implausible(rows, "local_second")
-    zones = _zones(rows, options)
     if not rows.height:
         rows.fill("utc_offset", 0, pl.Int32)
         return
     written = rows.take("written") if "written" in rows else times.offset
-    if "user_id" not in rows and not is_placed:
-        _check_zone_is_known(rows, layout, written)
-    choice = rows.take("zone") if "zone" in rows else None
+    if "user_id" not in rows and not (is_placed or any(regions) or any(own_zones)):
+        _check_needs_no_zone(layout, written)
+    zones, choice = _zones(rows, own_zones, regions, options)
     clock = rows["local_second"]
     if isinstance(written, pl.Series):
         instant = clock - written.fill_null(0)
-        offset = _column(utc_offsets(instant, zones, choice, is_local=False), rows)
-        offset = written.zip_with((written != 0) & rows["timezone"].is_null(), offset)
-        local = _column(utc_offsets(clock, zones, choice, is_local=True), rows)
+        by_instant = spread(utc_offsets(instant, zones, choice, is_local=False), rows.height)
+        by_clock = spread(utc_offsets(clock, zones, choice, is_local=True), rows.height)
+        has_no_zone = pl.Series([not zone for zone in own_zones])[_codes(rows, "timezone")]
+        offset = written.zip_with((written != 0) & has_no_zone, by_instant)
         rows["local_second"] = clock.zip_with(written.is_null(), instant + offset)
-        rows["utc_offset"] = local.zip_with(written.is_null(), offset).cast(pl.Int32)
+        rows["utc_offset"] = by_clock.zip_with(written.is_null(), offset).cast(pl.Int32)
         return
     offsets = utc_offsets(clock, zones, choice, is_local=written is None)
     if isinstance(offsets, pl.Series):
         rows["utc_offset"] = offsets
     else:
         rows.fill("utc_offset", offsets, pl.Int32)
-    if written is not None and (isinstance(offsets, pl.Series) or offsets):
+    if written is not None:
         rows["local_second"] = clock + offsets
 
 
-def _column(offsets: pl.Series | int, rows: Sieve) -> pl.Series:
-    if isinstance(offsets, pl.Series):
-        return offsets.cast(pl.Int64)
-    return pl.repeat(offsets, rows.height, dtype=pl.Int64, eager=True)
+def _look_up(
+    rows: Sieve, role: str, find: Callable[[str], T | None], reason: str
+) -> list[T | None]:
+    """What the column's distinct texts stand for, with None for a blank.
+
+    If they are several, each row's index into them becomes the column `<role>_code`.
+    """
+    if role not in rows:
+        return [None]
+    texts, codes = to_codes(rows.take(role))
+    if codes is not None:
+        rows[f"{role}_code"] = codes
+    found = [find(text) if text else None for text in texts]
+    is_unknown = pl.Series([bool(text) and not it for text, it in zip(texts, found, strict=True)])
+    if is_unknown.any():
+        rows.drop(is_unknown.gather(spread(_codes(rows, role), rows.height)), reason)
+    return found
+
+
+def _codes(rows: Sieve, role: str) -> pl.Series | int:
+    if f"{role}_code" not in rows:
+        return 0
+    return rows[f"{role}_code"]
+
+
+def _zones(
+    rows: Sieve, own: Sequence[tzinfo | None], regions: Sequence[str | None], options: Inputs
+) -> tuple[list[tzinfo], pl.Series | int]:
+    """The zone for each pair of a row's own zone and region, and each row's index into them."""
+    choice = _codes(rows, "timezone")
+    if options.timezone:
+        return [zone or parse_zone(options.timezone) for zone in own], choice
+    zones = [zone or main_zone(region or options.region) for zone in own for region in regions]
+    return zones, choice * len(regions) + _codes(rows, "region")
+
+
+def _check_needs_no_zone(layout: Layout, written: pl.Series | int | None) -> None:
+    is_utc = (written == 0).all() if isinstance(written, pl.Series) else written == 0
+    if is_utc or layout.is_export:
+        raise InputError(
+            "it is one person's history, and does not say where they listened, so its local days "
+            "are unknown. Name their country, as in --region US, and add --timezone if they live "
+            "outside its main zone."
+        )
 
 
 def _set_countries(rows: Sieve) -> None:
     """Where a service did not know the country, it is the listener's usual one."""
-    countries = to_regions(to_text(rows.take("country")))
+    texts = to_text(rows.take("country"))
+    regions = {text: find_region(text) for text in texts.drop_nulls().unique()}
+    countries = texts.replace_strict(regions, default=None, return_dtype=pl.String)
     if countries.count():
-        rows["region"] = countries.fill_null(countries.drop_nulls().mode().sort()[0])
+        rows["region"] = countries.fill_null(countries.drop_nulls().mode().min())
 
 
 def _starts(rows: Sieve, layout: Layout, reader: TimeReader) -> Times:
-    has_start = "played_at" in rows or "ended_at" not in rows
+    has_start = "played_at" in rows or "time" in rows or "ended_at" not in rows
     times = reader.read(_written_times(rows, reader) if has_start else rows["ended_at"])
     if not reader.has_hours and times.clock.count():
         raise InputError(
@@ -128,37 +173,3 @@ def _written_times(rows: Sieve, reader: TimeReader) -> pl.Series:
     days = reader.days(rows["day"])
     dates = keep(days, days.is_between(0, _LAST_DAY)).cast(pl.Date).cast(pl.String)
     return (dates + " " + times).zip_with(is_time, times)
-
-
-def _zones(rows: Sieve, options: Inputs) -> list[tzinfo]:
-    """The zones in play. If they are several, each row gets its index into them as `zone`."""
-    if "timezone" in rows:
-        rows["timezone"] = to_text(rows["timezone"])
-        found = {text: find_zone(text) for text in rows["timezone"].drop_nulls().unique()}
-        own = {text: zone for text, zone in found.items() if zone}
-        indexes = rows["timezone"].cast(pl.Enum(list(own)), strict=False).to_physical()
-        rows["own_zone"] = indexes.cast(pl.UInt32)
-        rows.drop(indexes.is_null() & rows["timezone"].is_not_null(), "an unknown time zone")
-    zones: list[tzinfo]
-    if options.timezone or "region" not in rows:
-        zones = [parse_zone(options.timezone) if options.timezone else main_zone(options.region)]
-    else:
-        rows["zone"] = rows["region"].to_physical()
-        present = set(rows["zone"].unique())
-        # An absent region's zone is never looked up, so any other will do in its place.
-        spare = min(present, default=0)
-        zones = [main_zone(regions()[i if i in present else spare]) for i in range(len(regions()))]
-    if "timezone" in rows:
-        usual = rows["zone"].cast(pl.UInt32) if "zone" in rows else 0
-        rows["zone"] = (rows.take("own_zone") + len(zones)).fill_null(usual)
-        zones += own.values()
-    return zones
-
-
-def _check_zone_is_known(rows: Sieve, layout: Layout, written: pl.Series | int | None) -> None:
-    is_utc = (written == 0).all() if isinstance(written, pl.Series) else written == 0
-    if (is_utc or layout.is_export) and "region" not in rows and not rows["timezone"].count():
-        raise InputError(
-            "it is one person's history, and does not say where they listened, so its local days "
-            "are unknown. Pass --timezone, such as --timezone Europe/Warsaw, or --region."
-        )

@@ -4,37 +4,27 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from datetime import UTC, datetime, tzinfo
 from functools import cache
+from typing import cast
 
 import numpy as np
 import polars as pl
 
-from pipeline.settings.regions import find_region, main_zone, parse_region, regions
-
-__all__ = ["DAY", "REGION", "main_zone", "parse_region", "to_regions", "utc_offsets"]
+from pipeline.settings.regions import regions
 
 REGION = pl.Enum(regions())
 DAY = 86_400
 _SPAN = 128 * DAY
 
 
-def to_regions(texts: pl.Series) -> pl.Series:
-    """The region that each text spells, or null."""
-    found = texts.cast(REGION, strict=False)
-    if found.null_count() == texts.null_count():
-        return found
-    spellings = {text: find_region(text) for text in texts.drop_nulls().unique()}
-    return texts.replace_strict(spellings, default=None, return_dtype=REGION)
-
-
 def utc_offsets(
-    seconds: pl.Series, zones: Sequence[tzinfo], choice: pl.Series | None, is_local: bool
+    seconds: pl.Series, zones: Sequence[tzinfo], choice: pl.Series | int, is_local: bool
 ) -> pl.Series | int:
     """How far ahead of UTC each row's clock is, or one number where all agree.
 
-    `choice` is each row's index into `zones`, and is needed only if they are several. A local time
-    that a change of the clocks skips or repeats takes the offset from before the change.
+    `choice` is each row's index into `zones`, or the one for all. A local time that a change of
+    the clocks skips or repeats takes the offset from before the change.
     """
-    first, last = (int(edge) for edge in seconds.to_frame("s").select(_EDGES).row(0))
+    first, last = cast(int, seconds.min()), cast(int, seconds.max())
     changes = {
         moment + max(before, after) * is_local
         for zone in set(zones)
@@ -47,10 +37,7 @@ def utc_offsets(
     if table.min() == table.max():
         return int(table[0, 0])
     stretch = np.searchsorted(starts[1:], seconds.to_numpy(), "right") if starts[1:] else 0
-    return pl.Series(table[0 if choice is None else choice.to_numpy(), stretch])
-
-
-_EDGES = (pl.col("s").min().alias("first"), pl.col("s").max().alias("last"))
+    return pl.Series(table[np.asarray(choice), stretch])
 
 
 def _offset(zone: tzinfo, second: int, is_local: bool = False) -> int:

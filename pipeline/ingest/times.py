@@ -20,6 +20,7 @@ _EARLIEST = 365 * DAY
 _LEEWAY = 14 * 3600
 # Spreadsheets count days from 30 December 1899.
 _SERIAL_EPOCH = 25_569
+_SERIAL_DAYS = range(10_000, 80_000)
 # So many listens do not all start on the minute by chance.
 _MINUTE_EVIDENCE = 100
 _TICKS = {"ms": 10**3, "us": 10**6, "ns": 10**9}
@@ -53,6 +54,13 @@ def drop_implausible(rows: Sieve, role: str, unit: int = 1) -> None:
     if rows.height and not (first <= rows[role].min() and rows[role].max() <= last):  # type: ignore[operator]
         rows.drop(rows[role] < first, TOO_EARLY)
         rows.drop(rows[role] > last, TOO_LATE)
+
+
+def spread(numbers: pl.Series | int | None, height: int) -> pl.Series:
+    """A number for each row, where one may have stood for all."""
+    if isinstance(numbers, pl.Series):
+        return numbers.cast(pl.Int64)
+    return pl.repeat(numbers, height, dtype=pl.Int64, eager=True)
 
 
 class TimeReader:
@@ -97,22 +105,19 @@ class TimeReader:
         """The size of a number tells what it counts."""
         whole = numbers.cast(pl.Int64, strict=False)
         low, high = int(whole.min() or 0), int(whole.max() or 0)  # type: ignore[arg-type]
+        # 20231224 or 20231224183000
         if any(19 * scale <= low and high < 21 * scale for scale in (10**6, 10**12)):
             return self._from_parts(whole.cast(pl.String))
-        if low > 10_000 and high < 80_000:
+        if low in _SERIAL_DAYS and high in _SERIAL_DAYS:
             days = numbers.cast(pl.Float64)
             self._has_seconds = True
             self.has_hours |= (days != whole).any()
             return Times(((days - _SERIAL_EPOCH) * DAY).round().cast(pl.Int64, strict=False), None)
         self.has_hours = self._has_seconds = True
+        # Nanoseconds to microseconds, those to milliseconds, and those to seconds.
         for limit in (10**17, 10**14, 10**11):
             if high >= limit:
-                whole = (
-                    whole // 1000
-                    if low >= limit
-                    else (whole // 1000).zip_with(whole >= limit, whole)
-                )
-                low = min(low, low // 1000)
+                whole = (whole // 1000).zip_with(whole >= limit, whole)
         return Times(whole, 0)
 
     def _from_text(self, text: pl.Series) -> Times:
@@ -251,10 +256,5 @@ def _with_offsets(clock: pl.Series, endings: pl.Series) -> Times:
 
 
 def _patched(times: Times, rows: pl.Series, patch: Times) -> Times:
-    def offsets(some: Times) -> pl.Series:
-        if isinstance(some.offset, pl.Series):
-            return some.offset
-        return pl.repeat(some.offset, len(some.clock), dtype=pl.Int64, eager=True)
-
-    clock = times.clock.scatter(rows, patch.clock)
-    return Times(clock, offsets(times).scatter(rows, offsets(patch)))
+    offsets = spread(times.offset, len(times.clock)).scatter(rows, spread(patch.offset, len(rows)))
+    return Times(times.clock.scatter(rows, patch.clock), offsets)

@@ -29,6 +29,7 @@ MAX_CELL_LINES = 100
 _SEPARATORS = ",;\t|"
 # Almanac's own CSV, like others, keeps a spreadsheet from running a text as a formula.
 _GUARDED = r"^'([=+@-])"
+_UNDECODED = re.compile("[\udc80-\udcff]")
 _SCROBBLER = ["artist", "album", "title", "number", "length", "scrobble rating"]
 _LASTFM_1K = ["user_id", "utc_time", "artist_mbid", "artist", "track_mbid", "track"]
 _LASTFM = ["artist", "album", "track", "utc_time"]
@@ -144,7 +145,7 @@ def _parse_irregular(
     block: bytes, dialect: _Dialect, columns: dict[str, int], first: int
 ) -> pl.DataFrame:
     """Line by line, so that a bad row costs only itself and every row keeps its line number."""
-    lines = re.split("\r*\n", block.decode(errors="replace").rstrip("\r\n"))
+    lines = [line.rstrip("\r") for line in block.decode(errors="surrogateescape").split("\n")]
     width = len(dialect.names)
     rows, start = [], 0
     while start < len(lines):
@@ -154,11 +155,13 @@ def _parse_irregular(
             fault = "a quote is not closed"
         elif any(cell.strip() for cell in cells[width:]):
             fault = "more cells than the header has"
-        elif "\ufffd" in lines[start]:
+        elif _UNDECODED.search("".join(cells)):
             fault = "not text in the file's encoding"
-        cells = (cells or []) + [""] * width
-        if fault or re.search(FILLED, "".join(cells)):
-            rows.append((first + start, fault, *(cells[i] or None for i in columns.values())))
+        if fault:
+            rows.append((first + start, fault, *[None] * len(columns)))
+        elif cells and re.search(FILLED, "".join(cells)):
+            cells += [""] * (width - len(cells))
+            rows.append((first + start, None, *(cells[i] or None for i in columns.values())))
         start += length
     schema = {PLACE: pl.Int64, FAULT: pl.String} | dict.fromkeys(columns, pl.String)
     return pl.DataFrame(rows, schema=schema, orient="row")

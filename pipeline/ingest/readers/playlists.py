@@ -19,7 +19,7 @@ _NAMES = (
     "spotify_uri",
 )  # fmt: skip
 _EXTINF = re.compile(
-    r'#EXTINF: *(-?[0-9]+(?:\.[0-9]+)?)?(?:[^,"]|"[^"]*")*,(?:(.*?)\s[-–—]\s)?(.*)'
+    r'#EXTINF: *+(-?[0-9]++(?:\.[0-9]++)?)?(?:[^,"]|"[^"]*")*+,(?:(.*?)\s[-–—]\s)?(.*)'
 )
 _IDENTIFIERS = {
     "spotify_uri": re.compile(r"(spotify:track:\w+|https?://open\.spotify\.com/.*track/\w+)"),

@@ -44,6 +44,7 @@ def read_workbook(path: Path, score: Score) -> Table:
         zipfile.BadZipFile,
         zlib.error,
         EOFError,
+        OSError,
         RuntimeError,
     ) as error:
         raise InputError(

@@ -36,6 +36,16 @@ def test_the_encoding_is_found_far_down_or_can_be_named(load):
     assert load("title\nΧιόνι\n".encode("cp1253"), encoding="cp1253")["title"] == ["Χιόνι"]
 
 
+@pytest.mark.parametrize("shift", range(3))
+def test_a_long_utf8_file_is_known_wherever_its_sample_ends(load, shift):
+    assert load("title\n" + "x" * shift + "雪雪雪\n" * 30_000)["title"][-1] == "雪雪雪"
+
+
+def test_bytes_outside_the_encoding_cost_only_their_row(load):
+    loaded = load("title\nNo\ufffdl\nSnow\n".encode() + b"No\xebl\n", encoding="utf-8")
+    assert (loaded["title"], list(loaded.set_aside)) == (["No\ufffdl", "Snow"], [4])
+
+
 def test_a_bad_line_costs_only_itself_and_is_placed_by_its_line(load):
     lines = ['12" Mix,Ada', '"Hush" (Live),Bo', '"Two\nlines",Cy', "a,b,c", '"Open,x,Di', "Snow,Ed"]
     loaded = load("title,artist\n" + "\n".join(lines) + "\n")
