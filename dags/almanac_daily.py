@@ -49,9 +49,10 @@ def engagement(taken: Order) -> Relay:
 @task.sensor(
     mode="reschedule",
     poke_interval=settings.retry_seconds,
-    timeout=timedelta(days=1, hours=settings.wait_hours),
+    timeout=(24 + settings.wait_hours) * 3600,
 )
-def wait_for_files(params: dict[str, Any], dag_run: Any) -> PokeReturnValue:
+def wait_for_files() -> PokeReturnValue:
+    dag_run, params = wiring.this_run(), wiring.params()
     start = dag_run.data_interval_start or dag_run.run_after - timedelta(1)
     days = [date.fromisoformat(day) for day in (params["first_day"], params["last_day"]) if day]
     first, last = (days[0], days[-1]) if days else (start.date(), start.date())
@@ -81,16 +82,16 @@ def check_days(taken: Order) -> None:
 
 
 @task
-def publish_station(dag_run: Any) -> None:
+def publish_station() -> None:
     """Waits for no file: the station must change at midnight, however late the data is."""
-    if dag_run.run_type == "backfill":
+    if wiring.this_run().run_type == "backfill":
         raise AirflowSkipException("The station is today's, and this run is of a past day.")
     station.publish_station(Release.current(home))
 
 
 @task_group
 def load(batch: Order) -> None:
-    taken = publish_intake(batch)
+    taken: Any = publish_intake(batch)
     chain(
         *wiring.audited(intake, batch, "take_in"),
         taken,

@@ -9,8 +9,6 @@ that are due on the same day share a run, with a row of tasks each. Backfill any
 A run that is triggered by hand repeats the last one that was due by its logical date.
 """
 
-from typing import Any
-
 from airflow.sdk import chain, dag, task, task_group
 
 from pipeline.orchestration import choices, ranking, wiring
@@ -29,7 +27,8 @@ def relay(due: Order) -> Relay:
 
 
 @task
-def find_occasions(dag_run: Any) -> list[Order]:
+def find_occasions() -> list[Order]:
+    dag_run = wiring.this_run()
     day = schedule.last_until((dag_run.data_interval_start or dag_run.run_after).date())
     found = schedule.on(day) if day else []
     wiring.note(", ".join(due.label for due in found))

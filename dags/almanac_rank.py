@@ -38,18 +38,15 @@ def relay(form: Order) -> Relay:
 
 
 @task.sensor(mode="reschedule", poke_interval=home.settings.airflow.retry_seconds)
-def plan(params: dict[str, Any], dag_run: Any, ti: Any) -> PokeReturnValue:
+def plan() -> PokeReturnValue:
+    dag_run = wiring.this_run()
     if events := dag_run.consumed_asset_events:
         release = Release.current(home)
         if all(ranking.has_seen(release, event.extra.get("release")) for event in events):
             raise AirflowSkipException("The run before this one has already seen these changes.")
-        unfinished = ti.get_dr_count("almanac_daily", states=["queued", "running"])
-        idle = ti.get_ti_count(
-            "almanac_daily", task_ids=["wait_for_files"], states=["up_for_reschedule"]
-        )
-        if unfinished > idle and datetime.now(UTC) < dag_run.start_date + PATIENCE:
+        if wiring.is_loading() and datetime.now(UTC) < dag_run.start_date + PATIENCE:
             return PokeReturnValue(is_done=False)
-    form = wiring.pack(wiring.unpack(dict(params), Form))
+    form = wiring.pack(wiring.unpack(wiring.params(), Form))
     wiring.note(form["label"] + " (trial)" * job(form).is_trial)
     return PokeReturnValue(is_done=True, xcom_value=form)
 
@@ -64,10 +61,10 @@ def publish(form: Order) -> None:
 
 
 @task
-def keep_trial(form: Order, run_id: str) -> None:
+def keep_trial(form: Order) -> None:
     if not (asked := job(form)).is_trial:
         raise AirflowSkipException("This run is no trial.")
-    tried = asked.keep_trial(home, draft_name(), run_id)
+    tried = asked.keep_trial(home, draft_name(), wiring.this_run().run_id)
     wiring.note(f"{form['label']} (trial: see the table `trials`)\n\n{asked.outcome(tried)}")
 
 
@@ -108,7 +105,7 @@ def optional(title: str, kind: str, description: str, **schema: Any) -> Param:
     **wiring.dag_defaults(home),
 )
 def almanac_rank() -> None:
-    form = plan()
+    form: Any = plan()
     chain(
         *wiring.audited(relay, form, "windows", "fit", "rank", "playlists"),
         [publish(form), keep_trial(form)],

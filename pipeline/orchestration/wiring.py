@@ -12,12 +12,13 @@ from airflow.sdk import (
     ExceptionRetryPolicy,
     RetryAction,
     RetryRule,
+    conf,
     get_current_context,
     task,
 )
 
 from pipeline import resources
-from pipeline.errors import AlmanacError, InputsChangedError
+from pipeline.errors import AlmanacError, AuditError, InputsChangedError
 from pipeline.orchestration.relay import Relay
 from pipeline.progress import log
 from pipeline.store.home import Home
@@ -86,10 +87,28 @@ def unpack(order: Order, kind: type[T]) -> T:
     return msgspec.convert(order, kind)
 
 
+def this_run() -> Any:
+    return get_current_context()["dag_run"]
+
+
+def params() -> dict[str, Any]:
+    return dict(get_current_context()["params"])
+
+
 def draft_name() -> str:
     """The same for every task of one row of a run."""
     ti = get_current_context()["ti"]
     return resources.digest(ti.dag_id, ti.run_id, ti.map_index)
+
+
+def is_loading() -> bool:
+    """Whether `almanac_daily` has runs under way or to come, but for those that await a file."""
+    ti = get_current_context()["ti"]
+    unfinished = ti.get_dr_count("almanac_daily", states=["queued", "running"])
+    waiting = ti.get_ti_count(
+        "almanac_daily", task_ids=["wait_for_files"], states=["up_for_reschedule"]
+    )
+    return unfinished > waiting
 
 
 def note(text: str) -> None:
@@ -113,7 +132,12 @@ def audited(relay: Callable[[Order], Relay], order: Any, *steps: str) -> list[An
 
     @task
     def audit(order: Order, step: str) -> None:
-        relay(order).audit(step)
+        try:
+            relay(order).audit(step)
+        except AuditError:
+            server = conf.get("api", "base_url", fallback="") or ""
+            log.error("The result is shown at %s/almanac/health.html#audits", server.rstrip("/"))
+            raise
 
     return [
         each

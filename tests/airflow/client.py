@@ -51,7 +51,8 @@ class Airflow:
         )
         self.session.headers["Authorization"] = f"Bearer {login.json()['access_token']}"
         until(lambda: self.api("importErrors")["total_entries"] or self.has_dags(), "the DAGs")
-        assert not self.api("importErrors")["import_errors"]
+        errors = [error["stack_trace"] for error in self.api("importErrors")["import_errors"]]
+        assert not errors, "\n".join(errors)
 
     @property
     def home(self):
