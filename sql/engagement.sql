@@ -7,4 +7,5 @@ select
     sum(is_first)::bigint as listeners  -- Summers and Popp, eq. 4: one first play a listener
 from plays
 group by cell, track
+having sum(is_listen) > 0
 order by cell, track

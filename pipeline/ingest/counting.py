@@ -62,10 +62,11 @@ def from_listens(
     index = pl.concat(stretches)
     cells = (
         index.group_by("cell", *_CELL)
-        .agg(plays=(pl.col("rows") - pl.col("duplicates") - pl.col("ignored")).sum())
+        .agg(listens=(pl.col("rows") - pl.col("duplicates")).sum(), ignored=pl.sum("ignored"))
         .sort("cell")
         .with_columns(
             audience=pl.Series([_distinct(audiences[cell]) for cell in sorted(audiences)]),
+            plays=pl.col("listens") - pl.col("ignored"),
             origin=pl.lit("listens"),
             chart_cutoff=None,
         )
@@ -77,7 +78,7 @@ def from_listens(
     duplicates = index.group_by("day", "source_id").agg(pl.sum("duplicates"))
     return Days(
         rows.hstack(places[rows["cell"]]).select(polars_schema(DAY_COUNTS).names()),
-        _totals(cells, rows, ["cell"]),
+        _totals(cells.filter(pl.col("listens") > 0), rows, ["cell"]),
         duplicates.filter(pl.col("duplicates") > 0),
     )
 

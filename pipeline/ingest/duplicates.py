@@ -28,7 +28,7 @@ class Plays:
     listener: Array
     second: Array
     is_listen: Array  # False for a duplicate.
-    is_first: Array  # Whether it is that listener's first play of the track in the cell.
+    is_first: Array  # True once for each listener who listened to the track in the cell.
 
 
 def merge(listens: Stretches) -> Plays:
@@ -54,12 +54,56 @@ def merge(listens: Stretches) -> Plays:
         stretch = stretch + np.repeat(first_stretch[cells], rows)
         second = instant - delays[stretch] if delays.any() else instant
     is_first = differs(cell, track, listener)
+    is_listen = _listens(index, stretch, instant, is_first)
+    plays = Plays(index, stretch, cell, track, listener, second, is_listen, is_first)
+    if index["region"].n_unique() > 1:
+        _across_regions(plays)
+    return plays
+
+
+def _listens(index: pl.DataFrame, stretch: Array, instant: Array, is_first: Array) -> Array:
+    """Which plays count, given in order of time after each listener's first play of a track."""
     is_listen = is_first.copy()
     repeats = np.flatnonzero(~is_first)
     is_listen[repeats] = instant[repeats] - instant[repeats - 1] >= LISTEN_SECONDS
     if index["is_minute_precise"].any() and index["source_id"].n_unique() > 1:
-        is_listen = _across_precisions(index, stretch, instant, is_first, is_listen)
-    return Plays(index, stretch, cell, track, listener, second, is_listen, is_first)
+        return _across_precisions(index, stretch, instant, is_first, is_listen)
+    return is_listen
+
+
+def _across_regions(plays: Plays) -> None:
+    """Marks again the plays of listeners who are in several regions: they still listen once.
+
+    One service's export may know the country where another's does not. The listen then counts
+    in the country.
+    """
+    index = plays.index
+    region = np.repeat(index["region"].rank("dense").cast(pl.UInt8), index["rows"])
+    last_region = np.zeros(plays.listener.max() + 1, np.uint8)
+    last_region[plays.listener] = region
+    travellers = plays.listener[last_region.take(plays.listener) != region]
+    if not travellers.size:
+        return
+    theirs = np.flatnonzero(np.isin(plays.listener, travellers, kind="table"))
+    stretch = plays.stretch[theirs]
+    instant = plays.second[theirs] - index["utc_offset"].to_numpy()[stretch]
+    day = index["day"].to_physical().to_numpy()[stretch]
+    keys = (plays.listener[theirs], plays.track[theirs], day)
+    order = np.lexsort((stretch, instant, *keys))
+    rows, stretch, instant = theirs[order], stretch[order], instant[order]
+    is_first = differs(*(key[order] for key in keys))
+    is_listen = _listens(index, stretch, instant, is_first)
+    is_placed = (index["region"] != "global").to_numpy()[stretch]
+    is_twin = ~is_first[1:] & (np.diff(instant) < MINUTE_PRECISE_SECONDS)
+    for kept, copy in ((slice(-1), slice(1, None)), (slice(1, None), slice(-1))):
+        moves = is_twin & (is_listen & ~is_placed)[kept] & (~is_listen & is_placed)[copy]
+        is_listen[kept][moves], is_listen[copy][moves] = False, True
+    plays.is_listen[rows] = is_listen
+    counted = theirs[plays.is_listen[theirs]]
+    plays.is_first[theirs] = False
+    plays.is_first[counted] = differs(
+        plays.cell[counted], plays.track[counted], plays.listener[counted]
+    )
 
 
 def _across_precisions(

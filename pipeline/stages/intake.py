@@ -2,7 +2,6 @@
 
 import dataclasses
 import hashlib
-import tempfile
 import uuid
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
@@ -25,6 +24,7 @@ from pipeline.stages.sources import Load
 from pipeline.stages.storing import Delivery, Storer, write_by_source, write_forgotten
 from pipeline.store.draft import Draft
 from pipeline.store.engine import polars_schema
+from pipeline.store.scratch import scratch_folder
 from pipeline.store.tables.listening import COUNTS, EMPTY_DAYS, FORGOTTEN, FRAGMENTS, REJECTS
 
 # A changed file of these kinds was edited, so it takes the place of what it said before.
@@ -56,11 +56,11 @@ class Intake:
 def write_intake(draft: Draft, inputs: Sequence[str | Path], replace: bool = False) -> Intake:
     """Adds the inputs to the draft. With `replace`, they take the place of earlier loads."""
     with (
-        tempfile.TemporaryDirectory(dir=draft.home.folder("scratch")) as scratch,
+        scratch_folder(draft.home) as scratch,
         ThreadPoolExecutor(WORKERS) as pool,
     ):
         loader = _Loader(draft, pool, replace)
-        files = list(loader.find(inputs, Path(scratch)))
+        files = list(loader.find(inputs, scratch))
         for file in progress.track(files, "Reading files"):
             loader.take(file)
         intake = loader.finish()

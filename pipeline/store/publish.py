@@ -63,7 +63,6 @@ def sweep(release: Release, hours: float) -> None:
     for pattern in (
         "data/*/*",
         "drafts/*",
-        "scratch/*",
         "refusals/*",
         ".*.tmp*",
         "dictionaries/*/.*.tmp",

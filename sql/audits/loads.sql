@@ -39,8 +39,7 @@ with stored as (
 
 select
     written.file,
-    written.rows - coalesce(sum(stored.rows), 0)::bigint as unaccounted_rows,
-    written.set_aside / greatest(written.rows, 1) as share_set_aside
+    written.rows - coalesce(sum(stored.rows), 0)::bigint as unaccounted_rows
 from written
 left join stored on written.source_id = stored.source_id
-group by written.source_id, written.file, written.rows, written.set_aside
+group by written.source_id, written.file, written.rows

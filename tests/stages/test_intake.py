@@ -75,6 +75,16 @@ def test_a_source_with_only_minutes_matches_within_90_seconds_and_keeps_a_repeat
     assert rows("select plays from engagement") == [(2,)]
 
 
+@pytest.mark.parametrize("second", ["00", "20"])
+def test_a_listen_that_one_source_places_in_a_country_counts_once_and_there(load, rows, second):
+    load("placed.csv", LISTENS + ",region", "me,x,2020-01-01T12:00:10Z,IS")
+    load("bare.csv", LISTENS, f"me,x,2020-01-01T12:00:{second}Z", "me,y,2020-01-01T13:00:05Z")
+    assert rows("select region, track_id, plays, listeners from engagement") == [
+        ("IS", "x", 1, 1),
+        ("global", "y", 1, 1),
+    ]
+
+
 def test_a_day_past_the_limit_is_counted_in_pieces_with_the_same_result(load, rows, monkeypatch):
     monkeypatch.setattr(listens, "BATCH_ROWS", 20)
     monkeypatch.setattr(counting, "QUERY_ROWS", 7)
