@@ -33,13 +33,13 @@ class GaussianDetector:
         self.log_prior_odds_ = float(np.log(is_member.sum() / (~is_member).sum()))
         return self
 
-    def log_likelihood(self, rates: Floats) -> Floats:
-        """Summers and Popp, eq. 6."""
-        return self.holiday_.log_density(rates)
+    def scores(self, rates: Floats) -> tuple[Floats, Floats]:
+        """Summers and Popp's likelihood (eq. 6) as its log, and posterior (eq. 7) as log odds.
 
-    def decision_function(self, rates: Floats) -> Floats:
-        """Summers and Popp, eq. 7, as log odds: the probability itself rounds to 1 too soon."""
-        return self.log_likelihood(rates) - self.others_.log_density(rates) + self.log_prior_odds_
+        The probability itself would round to 1 for every good track.
+        """
+        likelihood = self.holiday_.log_density(rates)
+        return likelihood, likelihood - self.others_.log_density(rates) + self.log_prior_odds_
 
 
 def can_fit(is_member: Flags) -> bool:

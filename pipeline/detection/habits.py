@@ -21,7 +21,7 @@ class Habits:
         self.days, self.listeners, self.starts, self.east, self.north = np.zeros((5, songs))
 
     def add_days(self, rows: Rows, listeners: Floats) -> None:
-        """Adds days on which songs were played. Where there is no crowd, `listeners` is infinite."""
+        """Adds days on which songs were played. Without a crowd, `listeners` is infinite."""
         self.days += np.bincount(rows, minlength=self.days.size)
         self.listeners += np.bincount(rows, listeners, self.days.size)
 

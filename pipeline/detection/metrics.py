@@ -29,7 +29,11 @@ def precision_at(k: int, truth: Flags, scores: Floats) -> float | None:
     return float(above.sum() + (k - above.size) * tied.mean()) / k
 
 
-def calibration_error(truth: Flags, probabilities: Floats) -> float:
+def calibration_error(truth: Flags, probabilities: Floats) -> float | None:
     """The mean gap between probability and outcome, over bins of equal width, by their size."""
     bins = np.minimum((probabilities * CALIBRATION_BINS).astype(np.int64), CALIBRATION_BINS - 1)
-    return float(np.abs(np.bincount(bins, probabilities - truth)).sum() / truth.size)
+    return (
+        float(np.abs(np.bincount(bins, probabilities - truth)).sum() / truth.size)
+        if truth.size
+        else None
+    )

@@ -16,9 +16,11 @@ from pipeline.occasions.calendar import CHRISTMAS, Occurrence, occurrences
 from pipeline.occasions.windows import Window
 from pipeline.stages import labels
 from pipeline.stages.history import History
-from pipeline.store.tables.listening import DAY_TOTALS, TRACK_TOTALS
+from pipeline.stages.schedule import histories
+from pipeline.stages.scope import EVERYTHING
+from pipeline.store.tables.listening import TRACK_TOTALS
 
-# Equation 7 is sure of far too many sparse tracks, so like the paper we take only the top of a list.
+# Equation 7 is sure of far too many sparse tracks, so as in the paper only the top counts.
 MAX_SELECTED = 100
 
 
@@ -47,7 +49,7 @@ class GaussianRanker:
     def rank(self, occurrence: Occurrence, window: Window) -> pl.DataFrame:
         """`song, track, score, probability, lift, is_selected, reason` for the window's songs."""
         lesson = self._lesson_for(occurrence)
-        # Leaving a day out of both windows is exact for a Gaussian. A zero would be a false silence.
+        # A day that either window lacks is left out of both: a zero would be a false silence.
         offsets = np.intersect1d(lesson.window.offsets, window.offsets)
         if offsets.size < 2:
             raise UntrainableError(
@@ -57,7 +59,7 @@ class GaussianRanker:
         rates = rates_of(_dense(lesson.window, column, offsets))
         detector = GaussianDetector().fit(rates, lesson.is_member)
         is_ranked = self._listens[window.songs] >= lesson.threshold
-        scores = detector.decision_function(rates_of(_dense(window, column, offsets, is_ranked)))
+        _, scores = detector.scores(rates_of(_dense(window, column, offsets, is_ranked)))
         taught, score = lesson.occurrence, pl.col("score").round(3)
         is_selected = (score > 0) & (score.rank("min", descending=True) <= MAX_SELECTED)
         return pl.DataFrame(
@@ -90,8 +92,8 @@ class GaussianRanker:
             if lesson := self._lessons[occurrence]:
                 return lesson
         cause = (
-            f"fewer than {gaussian.MIN_EXAMPLES} tracks played at Christmas have a keyword in their "
-            "title or album, or a label. Load titles or labels"
+            f"fewer than {gaussian.MIN_EXAMPLES} tracks played at Christmas have a keyword in "
+            "their title or album, or a label. Load titles or labels"
             if has_christmas
             else "the data holds no Christmas. Load one, or labels for this occasion"
         )
@@ -116,10 +118,8 @@ class GaussianRanker:
 
     def _histories(self) -> Iterator[History]:
         yield self.history
-        regions = self.release.scan(DAY_TOTALS).select(pl.col("region").unique().sort()).collect()
-        for region in regions["region"]:
-            if region != self.history.region:
-                yield History(self.release, region)
+        others = histories(self.release, EVERYTHING)
+        yield from (history for history in others if history.region != self.history.region)
 
     def _lesson(self, history: History, occurrence: Occurrence) -> _Lesson | None:
         key = occurrence.slug, occurrence.region

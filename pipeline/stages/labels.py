@@ -15,7 +15,8 @@ from pipeline.store.tables.listening import LABELS, LOADS, TRACK_DETAILS, TRACK_
 def votes(release: Release, slug: str, region: str) -> pl.DataFrame:
     """One row a `song` and `rater`, with `is_member`, from loaded labels and from decisions.
 
-    A label is `occasion, halloween` or `occasion, not halloween`. A file that names no rater is one.
+    A label is `occasion, halloween` or `occasion, not halloween`. A file without raters is one.
+    A person's pin or ban counts as their label, unless they also gave one.
     """
     labels = release.scan(LABELS).filter(attribute="occasion").collect()
     names = (slug, slug.removeprefix(f"{region.lower()}-"))
@@ -29,10 +30,13 @@ def votes(release: Release, slug: str, region: str) -> pl.DataFrame:
         is_member=pl.col("value").replace_strict(verdicts, default=None, return_dtype=pl.Boolean),
     )
     decided = (
-        decisions.standing(release, "label", per_person=True)
+        decisions.standing(release, "label", "curation", per_person=True)
         .filter(pl.col("region").fill_null(region) == region, context=slug)
+        .sort(pl.col("topic") == "label", maintain_order=True)
         .unique(["subject", "decided_by"], keep="last")
-        .select(track_id="subject", rater="decided_by", is_member=pl.col("value") == "yes")
+        .select(
+            track_id="subject", rater="decided_by", is_member=pl.col("value").is_in(["yes", "pin"])
+        )
     )
     keys = release.scan(TRACK_KEYS).filter(pl.col("track_id").is_in(decided["track_id"].implode()))
     found = pl.concat(

@@ -109,7 +109,7 @@ def _daily(history: History, days: pl.DataFrame, rows: np.ndarray) -> _Month:
     cells = days.select(
         "day",
         "is_crowd",
-        pl.col("cutoff").fill_null(0),
+        cutoff=windows.cutoffs(days),
         week=_WEEK,
         time=pl.col("day").dt.weekday() - 1,
     )

@@ -24,6 +24,8 @@ from pipeline.occasions.rhythms import (
 from pipeline.stages.dayparts import write_dayparts
 from pipeline.stages.history import History
 from pipeline.stages.rhythm_scan import MIN_PLAYS, Scan, followed_songs, scan
+from pipeline.stages.schedule import histories
+from pipeline.stages.scope import EVERYTHING
 from pipeline.store.draft import Draft
 from pipeline.store.engine import polars_schema
 from pipeline.store.release import Release
@@ -71,10 +73,8 @@ def write_rhythms(draft: Draft) -> None:
 
 def _write_regions(draft: Draft, release: Release) -> None:
     songs = None
-    for region in (
-        release.scan(DAY_TOTALS).select(pl.col("region").unique().sort()).collect()["region"]
-    ):
-        history = History(release, region)
+    for history in histories(release, EVERYTHING):
+        region = history.region
         if history.days.is_empty():
             continue
         songs = followed_songs(history) if songs is None else songs
@@ -107,7 +107,7 @@ class _Ranker:
         self.holiday_from = self._holiday_months()
 
     def occurrences(self, slug: str) -> Iterator[tuple[dict[str, Any], pl.DataFrame]]:
-        """A row of `occasions` and its ranking for each year, and for a month's or season's next."""
+        """A row of `occasions` and its ranking for each year, and a month's or season's next."""
         first, last = self.found.first_month, month_number(self.last_day)
         ranking = pl.DataFrame(schema=polars_schema(RANKINGS))
         for year in range(first // 12 - 1, last // 12 + 2):
@@ -139,7 +139,7 @@ class _Ranker:
         return recurrence.yearly_evidence(self.found.months, period), recurrence.window_end(months)
 
     def _ranking(self, slug: str, year: int, evidence: Evidence, month: int) -> pl.DataFrame:
-        """The songs with evidence, but for those that a holiday or a habit explains by that month."""
+        """The songs with evidence, less those that a holiday or a habit explains by that month."""
         probability = 1 / (1 + np.exp(-evidence.log_odds.clip(min=-50)))
         rows = evidence.rows
         is_kept = (probability >= RANKED) & ~self.found.is_habit[rows, month]

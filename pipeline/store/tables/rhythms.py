@@ -1,7 +1,16 @@
 """Listening by part of the day, and comparisons between years and regions."""
 
 from pipeline.store.schema import Column, Table, View
-from pipeline.store.tables.columns import ARTIST, DAY, OCCASION, REGION, TITLE, TRACK, TRACK_ID, YEAR
+from pipeline.store.tables.columns import (
+    ARTIST,
+    DAY,
+    OCCASION,
+    REGION,
+    TITLE,
+    TRACK,
+    TRACK_ID,
+    YEAR,
+)
 
 DAYPART_COUNTS = Table(
     "daypart_counts",
