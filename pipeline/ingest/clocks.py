@@ -36,7 +36,8 @@ def set_region(rows: Sieve, default: str) -> list[str | None]:
 def set_clocks(rows: Sieve, layout: Layout, options: Inputs, reader: TimeReader) -> None:
     """Sets `region`, `local_second` and `utc_offset`, by the rule for the local day."""
     is_placed = options.timezone is not None or options.region != GLOBAL
-    if not is_placed and "country" in rows:
+    # An export's countries are where a phone happened to be, so a named home overrules them.
+    if options.region == GLOBAL and "country" in rows:
         _set_countries(rows)
     regions = set_region(rows, options.region)
     own_zones = _look_up(rows, "timezone", find_zone, "an unknown time zone")

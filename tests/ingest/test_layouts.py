@@ -72,6 +72,7 @@ def test_an_exports_country_gives_its_region_and_zone(load):
     assert loaded["region"] == ["US", "US"]
     assert loaded.clocks == ["2023-12-31 18:30:00"] * 2
     assert "192.0.2.7" not in loaded.rows.write_csv()
+    assert load([EXTENDED], timezone="America/Denver")["region"] == ["US"]
 
 
 def test_skips_podcasts_and_unnamed_tracks_do_not_break_an_export(load):
