@@ -19,7 +19,6 @@ COLUMNS = (
     *("decision", "title", "artist", "verdict", "probability", "reason"),
     *("occasion", "only_in", "track_id"),
 )
-_READ = frozenset({"decision", "title", "artist", "occasion", "onlyin", "trackid"})
 _SPELLINGS = {"pinned": "pin", "banned": "ban", "y": "yes", "n": "no", "true": "yes", "false": "no"}
 
 
@@ -55,26 +54,35 @@ def sheet_bytes(entries: Sequence[Entry], suffix: str) -> bytes:
     return stream.getvalue()
 
 
-def read_marks(path: Path) -> list[Mark]:
-    """The rows that hold a decision. Raises at the first that cannot be understood."""
-    table = open_table(path, lambda names: len(_READ.intersection(map(key, names))))
-    found = set(map(key, table.names))
-    if not {"decision", "occasion"} <= found or not found & {"trackid", "title"}:
+def filled_rows(
+    path: Path, needed: Sequence[str], optional: Sequence[str] = ()
+) -> list[tuple[int, Entry]]:
+    """The number and the cells, by `key`, of each row in which the first needed column is filled."""
+    wanted, filled = set(map(key, (*needed, *optional))), key(needed[0])
+    table = open_table(path, lambda names: len(wanted.intersection(map(key, names))))
+    found = wanted.intersection(map(key, table.names))
+    if missing := [name for name in needed if key(name) not in found]:
         raise InputError(
-            "it needs the columns decision, occasion, and track_id or title. "
-            "Start from the file that `almanac sheet` writes."
+            f"it has no column {missing[0]}. Keep the header of the file that Almanac wrote."
         )
-    marks = []
-    for chunk in table.chunks(_READ):
-        texts = pl.col(_READ & found).cast(pl.String).str.replace(f"^'({FORMULA})", "${1}")
-        rows = chunk.rows.with_columns(texts.str.strip_chars().replace("", None))
-        for number, row in enumerate(rows.to_dicts(), chunk.first):
+    texts = pl.col(found).cast(pl.String).str.replace(f"^'({FORMULA})", "${1}")
+    rows = []
+    for chunk in table.chunks(wanted):
+        cells = chunk.rows.with_columns(texts.str.strip_chars().replace("", None))
+        for number, row in enumerate(cells.to_dicts(), chunk.first):
             place = row.get(PLACE, number)
             if row.get(FAULT):
                 raise InputError(f"row {place} has {row[FAULT]}. Correct it and save it again.")
-            if row["decision"] and key(row["decision"]) != "decision":
-                marks.append(_mark(place, row))
-    return marks
+            # Sheets that were pasted together repeat their header.
+            if row[filled] and key(row[filled]) != filled:
+                rows.append((place, row))
+    return rows
+
+
+def read_marks(path: Path) -> list[Mark]:
+    """The rows that hold a decision. Raises at the first that cannot be understood."""
+    rows = filled_rows(path, ("decision", "occasion"), ("track_id", "title", "artist", "only_in"))
+    return [_mark(place, row) for place, row in rows]
 
 
 def _mark(place: int, row: Entry) -> Mark:

@@ -71,7 +71,7 @@ def _configured(release: Release) -> str | None:
 
 
 def _plain(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text.casefold())
+    letters = unicodedata.normalize("NFKD", text.casefold()).replace("xmas", "christmas")
     return re.sub(r"[\W_]", "", re.sub(r"^st\b", "saint", letters))
 
 

@@ -63,7 +63,7 @@ def replace_files(
     """Makes a folder of the home hold these lists, by path without a suffix, and no older ones.
 
     Each of `listings` is written in every format whose target would find a track of it, and each
-    of `records` as CSV. A file that is already right is not touched, so watchers stay quiet.
+    of `records` as CSV.
     """
     folder = home.path / name
     try:
@@ -79,21 +79,21 @@ def replace_files(
         if not form.needs or len(form.misses(listing)) < len(listing.entries)
     }
     texts |= {folder / f"{stem}.csv": FORMATS["csv"].text(x) for stem, x in (records or {}).items()}
-    for path, text in texts.items():
-        if not path.exists() or path.read_bytes() != text.encode():
-            with replacing(path) as beside:
-                beside.write_bytes(text.encode())
-    _remove_others(folder, list(texts))
+    mirror(folder, texts)
     return list(texts)
 
 
-def _remove_others(folder: Path, paths: list[Path]) -> None:
-    """Removes only what was written here before: people keep files of their own in such places."""
+def mirror(folder: Path, texts: dict[Path, str]) -> None:
+    """Writes the files that differ, and removes those that an earlier call wrote and this does not.
+
+    Nothing else is removed, since people keep files of their own in such folders.
+    """
     written = folder / ".written"
-    names = sorted(path.relative_to(folder).as_posix() for path in paths)
+    names = sorted(path.relative_to(folder).as_posix() for path in texts)
     before = written.read_text(encoding="utf-8").splitlines() if written.exists() else []
     for name in set(before) - set(names):
         (folder / name).unlink(missing_ok=True)
-    if names != before:
-        with replacing(written) as beside:
-            beside.write_text("\n".join(names), encoding="utf-8")
+    for path, text in {written: "\n".join(names), **texts}.items():
+        if not path.exists() or path.read_bytes() != text.encode():
+            with replacing(path) as beside:
+                beside.write_bytes(text.encode())

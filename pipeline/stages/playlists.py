@@ -128,13 +128,15 @@ def _ranked(release: Release, decided: pl.DataFrame) -> pl.DataFrame:
 
 
 def _provisional_targets(occasions: pl.DataFrame, selected: pl.DataFrame) -> pl.DataFrame:
-    """The newest occurrence of each occasion for which listening has never selected a track."""
-    place = ["occasion", "region"]
-    is_first = (pl.col("status") != "no music").all().over(place)
+    """Each occasion's newest occurrence, if it has no music or no year of it has yet had any."""
+    place, is_silent = ["occasion", "region"], pl.col("status") == "no music"
+    heard = selected.select(place).unique().with_columns(has_had_music=True)
     return (
-        occasions.join(selected, on=place, how="anti", maintain_order="left")
-        .with_columns(is_first=is_first)
+        occasions.join(heard, on=place, how="left", maintain_order="left")
+        .with_columns(is_first=pl.col("has_had_music").is_null() & ~is_silent.any().over(place))
         .unique(place, keep="last", maintain_order=True)
+        .filter(is_silent | pl.col("has_had_music").is_null())
+        .join(selected, on=LIST, how="anti")
     )
 
 

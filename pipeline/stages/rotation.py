@@ -6,7 +6,7 @@ from datetime import timedelta
 import polars as pl
 
 from pipeline import resources
-from pipeline.stages.airing import airings
+from pipeline.stages.airing import airings, holidays
 from pipeline.stages.catalogue import described, versions
 from pipeline.store.draft import Draft
 from pipeline.store.engine import polars_schema
@@ -69,7 +69,14 @@ def _favourites(release: Release) -> pl.DataFrame:
 
 
 def _seasonal_tracks(release: Release) -> pl.DataFrame:
-    songs = release.query(resources.sql("playlists/seasonal_songs"))
+    # Until a discovery recurs it may be a day of mourning, whose songs belong to no season.
+    places = [
+        place
+        for place, [*_, newest] in holidays(release).items()
+        if not newest["has_lapsed"] and (newest["source"] != "discovered" or newest["is_recurring"])
+    ]
+    kept = pl.DataFrame(places, dict.fromkeys(("occasion", "region"), pl.String), orient="row")
+    songs = release.query(resources.sql("playlists/seasonal_songs"), {"holidays": kept})
     tracks = versions(release, songs["track_id"])
     return songs.drop("track_id").join(tracks, on="song_id").sort("region", "occasion", "track_id")
 

@@ -1,14 +1,5 @@
--- The songs of each holiday, in any year, that are not played all year.
-with holidays as (
-    select distinct
-        occasion,
-        region
-    from occasions
-    where source != 'rhythm' and is_recurring is distinct from false
-),
-
--- A ban keeps a carol off the list, and is no reason to play it in July.
-members as (
+-- The songs of each of the `holidays`, in any year, that are not played all year.
+with members as (
     select
         candidates.occasion,
         candidates.region,
@@ -26,6 +17,7 @@ members as (
             and candidates.track_id = track_seasons.track_id
     where
         candidates.verdict in ('pinned', 'approved', 'selected', 'seeded')
+        -- A ban keeps a carol off the playlist, and is no reason to play it in July.
         or (candidates.verdict = 'banned' and track_seasons.track_id is not null)
     group by candidates.occasion, candidates.region, candidates.song_id
 )

@@ -40,6 +40,9 @@ OCCURRENCES = {
     ("halloween", "US", date(2022, 10, 31)): ("no music", ["ghost0", "ghost1", "007"]),
     ("halloween", "US", date(2023, 10, 31)): ("no music", []),
     ("us-independence-day", "US", date(2023, 7, 4)): ("no data", []),
+    ("easter", "US", date(2022, 4, 17)): ("published", ["ghost2"]),
+    ("easter", "US", date(2023, 4, 9)): ("no music", []),
+    ("day-03-03", "US", date(2022, 3, 3)): ("published", ["hit5"]),
     ("summer", "US", date(2022, 6, 1)): ("published", [f"sun{n}" for n in range(30)]),
 }
 SHAPES = {
@@ -68,7 +71,7 @@ def _rank(home):
     for (slug, region, day), (status, ranking) in OCCURRENCES.items():
         key = {"occasion": slug, "region": region, "year": day.year, "day": day}
         name = slug.removeprefix("us-").replace("-", " ").title()
-        source = "rhythm" if slug == "summer" else "calendar"
+        source = {"summer": "rhythm", "day-03-03": "discovered"}.get(slug, "calendar")
         rows[OCCASIONS] += [
             key | {"name": name, "source": source, "status": status, "reason": f"It is {status}"}
         ]

@@ -80,7 +80,7 @@ def test_a_sheet_goes_out_and_comes_back(almanac, ids, tmp_path, suffix):
     ("row", "message"),
     [
         (["perhaps", "christmas", "carol2"], "row 3 has the decision 'perhaps'"),
-        (["ban", "xmas", "carol2"], "row 3: There is no occasion"),
+        (["ban", "nowhen", "carol2"], "row 3: There is no occasion"),
         (["ban", "christmas", "nothing"], "row 3: No track"),
         (["ban", "", "carol2"], "row 3 has a decision, but no occasion"),
     ],

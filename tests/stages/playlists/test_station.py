@@ -42,6 +42,13 @@ def test_overlapping_occasions_blend(heard):
     assert min(found["christmas"], found["new-years-eve"]) >= 10
 
 
+def test_a_discovery_comes_back_and_a_holiday_that_lost_its_music_does_not(heard, almanac):
+    assert heard("2030-03-03")["day-03-03"] == heard("2022-04-17")["easter"] == 1
+    assert heard("2024-03-31")["easter"] == 0
+    almanac("pin", "easter", "ghost1")
+    assert heard("2024-03-31")["easter"] == 1
+
+
 def test_a_date_gives_one_list_and_the_next_another(ids):
     first, again, second = (ids("station", "--date", f"2023-03-0{day}") for day in (1, 1, 2))
     assert first == again
@@ -65,7 +72,7 @@ def test_the_user_sets_on_air_dates(refresh, heard):
 def test_off_season_has_every_version_but_no_all_year_song_or_summer_song(ids):
     found = set(ids("off-season", "--date", "2023-02-15"))
     assert {"carol0", "carol0r", "crooner5", "eve0"} <= found
-    assert not found & {"evergreen", "sun0", "hit0", "ghost0"}
+    assert not found & {"evergreen", "sun0", "hit0", "hit5", "ghost0", "ghost2"}
     assert set(ids("off-season", "--date", "2023-12-20")) == {f"eve{n}" for n in range(40)}
 
 
