@@ -27,11 +27,11 @@ def save(home: Home, suite: str, result: dict[str, Any]) -> list[Finding]:
     kept = (
         path.parent / "failed" / f"{suite}-{result['meta']['batch_markers']['ge_load_time']}.json"
     )
-    has_failed = any(finding.is_failure for finding in _findings(path, result))
+    has_failed = any(finding.is_failure for finding in found_in(path, result))
     for target in (path, kept) if has_failed else (path,):
         with replacing(target) as beside:
             beside.write_text(json.dumps(result), encoding="utf-8")
-    return _findings(kept if has_failed else path, result)
+    return found_in(kept if has_failed else path, result)
 
 
 def results(home: Home) -> dict[Path, dict[str, Any]]:
@@ -42,10 +42,11 @@ def results(home: Home) -> dict[Path, dict[str, Any]]:
 
 def latest(home: Home) -> list[Finding]:
     """What each suite found when it last ran."""
-    return [found for path, result in results(home).items() for found in _findings(path, result)]
+    return [found for path, result in results(home).items() for found in found_in(path, result)]
 
 
-def _findings(path: Path, result: dict[str, Any]) -> list[Finding]:
+def found_in(path: Path, result: dict[str, Any]) -> list[Finding]:
+    """What the result that is kept at `path` found."""
     found = []
     for check in (check for check in result["results"] if not check["success"]):
         config = check["expectation_config"]

@@ -17,6 +17,7 @@ def exists(name: str) -> bool:
 def validate(name: str, rows: pl.DataFrame) -> dict[str, Any]:
     """The suite's validation result as JSON, with the place of each row that it points at."""
     import great_expectations as gx
+    from great_expectations.render.renderer import ValidationResultsPageRenderer
 
     definition = json.loads(_path(name).read_text(encoding="utf-8"))
     batch = _batch_definition().get_batch({"dataframe": rows.to_pandas()})
@@ -27,6 +28,8 @@ def validate(name: str, rows: pl.DataFrame) -> dict[str, Any]:
         indexes = check["result"].get("partial_unexpected_index_list", [])
         check["meta"]["places"] = [", ".join(map(str, places.row(index))) for index in indexes]
     outcome["meta"]["remedy"] = definition["meta"]["remedy"]
+    # Laid out now, so that the report need not spend seconds importing Great Expectations.
+    outcome["meta"]["data_docs"] = ValidationResultsPageRenderer().render(result).to_json_dict()
     return outcome
 
 

@@ -51,5 +51,14 @@ def saved(home: Home) -> list[Evaluation]:
     return [msgspec.json.decode(path.read_bytes(), type=Evaluation) for path in paths]
 
 
+def drawn(home: Home, evaluation: Evaluation) -> dict[str, str]:
+    """The SVG that was saved for each chart, by its title."""
+    folder = home.path / "evaluation" / _file_name(evaluation.name)
+    return {
+        chart.title: (folder / f"{_file_name(chart.title)}.svg").read_text(encoding="utf-8")
+        for chart in evaluation.charts
+    }
+
+
 def _file_name(text: str) -> str:
     return slugify(text, max_length=120)

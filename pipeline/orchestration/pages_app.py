@@ -1,0 +1,126 @@
+"""Serves the report's pages from the current release, and takes curators' decisions."""
+
+import mimetypes
+from collections.abc import Awaitable, Callable
+from typing import Annotated
+from urllib.parse import urlencode, urlsplit
+
+from fastapi import Depends, FastAPI, Form, HTTPException, Request
+from fastapi.responses import HTMLResponse, RedirectResponse, Response
+
+from pipeline.errors import AlmanacError
+from pipeline.report import templating
+from pipeline.stages.curation import curate
+from pipeline.stages.pages.contents import Key
+from pipeline.stages.pages.site import Site, Visitor
+from pipeline.stages.pages.tracks import loaded_playlist, suggestions_page
+from pipeline.stages.ratings import rate
+from pipeline.store.home import Home
+from pipeline.store.release import Release
+
+HEADERS = {
+    # Matplotlib's charts have inline styles and images. No other site may frame the controls.
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:; "
+        "form-action 'self'; base-uri 'none'; frame-ancestors 'self'"
+    ),
+    "Cache-Control": "no-store",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+class Sites:
+    """Keeps what has been read for as long as the release and the settings stay the same."""
+
+    def __init__(self, open_home: Callable[[], Home]) -> None:
+        self._open_home = open_home
+        self._site: Site | None = None
+
+    def current(self) -> Site:
+        release, site = Release.current(self._open_home()), self._site
+        if site is None or site.release != release:
+            site = self._site = Site(release)
+        return site
+
+
+def create_app(
+    open_home: Callable[[], Home], identify: Callable[..., Visitor], base_url: str
+) -> FastAPI:
+    """`identify` is a dependency that gives the visitor, or refuses the request."""
+    app = FastAPI(dependencies=[Depends(identify)], openapi_url=None)
+    sites = Sites(open_home)
+    Reader = Annotated[Visitor, Depends(identify)]
+
+    def authorise(request: Request, visitor: Reader) -> Visitor:
+        if not visitor.may_edit:
+            raise HTTPException(403, "Your role may read these pages, but not change them.")
+        if not _is_from_own_page(request, base_url):
+            raise HTTPException(403, "A change must come from these pages, not another site.")
+        return visitor
+
+    Editor = Annotated[Visitor, Depends(authorise)]
+
+    @app.middleware("http")
+    async def guard(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
+        response = await answer(request)
+        response.headers.update(HEADERS)
+        return response
+
+    @app.exception_handler(AlmanacError)
+    def explain(request: Request, error: AlmanacError) -> Response:
+        path = request.scope["path"].removeprefix(request.scope["root_path"]).lstrip("/")
+        return _error_page(path, str(error), path if request.method == "POST" else "index.html")
+
+    @app.get("/suggestions.html")
+    def suggestions(visitor: Reader, playlist: str | None = None) -> Response:
+        site = sites.current()
+        page = ("suggestions.html", lambda: suggestions_page(site.release, playlist))
+        return HTMLResponse(site.render("suggestions.html", page, visitor))
+
+    @app.post("/suggestions.html")
+    def rate_suggestion(visitor: Editor, playlist: str, rating: str, track: str) -> Response:
+        release = sites.current().release
+        rate(release.home, loaded_playlist(release, playlist), rating, [track], visitor.name)
+        query = urlencode({"playlist": playlist})
+        return RedirectResponse(f"suggestions.html?{query}#{templating.anchor(track)}", 303)
+
+    @app.post("/{region}/{occasion}/{year:int}.html")
+    def decide(
+        visitor: Editor,
+        key: Annotated[Key, Depends(Key)],
+        action: str,
+        track: str = "",
+        words: Annotated[str, Form()] = "",
+        is_local: Annotated[bool, Form()] = False,
+    ) -> Response:
+        region = key.region if is_local else None
+        [done] = curate(open_home(), key.occasion, action, [track or words], region, visitor.name)
+        year = sites.current().contents.showing(key, done["track_id"]).year
+        return RedirectResponse(f"{year}.html#{templating.anchor(done['track_id'])}", 303)
+
+    @app.get("/{path:path}")
+    def show(visitor: Reader, path: str) -> Response:
+        if path in templating.ASSETS:
+            return Response(templating.asset(path), media_type=mimetypes.guess_type(path)[0])
+        site, path = sites.current(), path or "index.html"
+        if page := site.pages().get(path):
+            return HTMLResponse(site.render(path, page, visitor))
+        return _error_page(path, "The current release has no such page.", "index.html", 404)
+
+    return app
+
+
+def _error_page(path: str, error: str, back: str, status: int = 400) -> Response:
+    return HTMLResponse(templating.render("error.html", path, error=error, back=back), status)
+
+
+def _is_from_own_page(request: Request, base_url: str) -> bool:
+    """Browsers say where a request comes from, in headers that no page can set.
+
+    They send `Sec-Fetch-Site` only to HTTPS and to this machine, and otherwise `Origin` tells.
+    """
+    if site := request.headers.get("sec-fetch-site"):
+        return site == "same-origin"
+    own = (request.base_url, urlsplit(base_url))
+    return request.headers.get("origin") in {f"{url.scheme}://{url.netloc}" for url in own}

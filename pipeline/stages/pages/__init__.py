@@ -1,0 +1,1 @@
+"""Reads what each page of the report shows. `pipeline.report` draws it."""

@@ -1,0 +1,145 @@
+"""The lists of one release, read once for all the pages that show them."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from typing import NamedTuple
+
+import polars as pl
+
+from pipeline import resources
+from pipeline.playlists.entries import FIT_TO_PLAY, Entry
+from pipeline.stages import status
+from pipeline.stages.catalogue import versions
+from pipeline.stages.choices import loaded_regions
+from pipeline.store.release import Release
+
+# Beside the playlist a page shows as many other songs as a person will go through.
+MAX_OTHERS = 50
+# The songs shown for each rival explanation, and for each side of a comparison.
+MAX_EXAMPLES = 8
+
+
+class Key(NamedTuple):
+    """Names a list, and so its page."""
+
+    region: str
+    occasion: str
+    year: int
+
+    @classmethod
+    def of(cls, row: Entry) -> "Key":
+        return cls(row["region"], row["occasion"], row["year"])
+
+    @property
+    def path(self) -> str:
+        return f"{self.region}/{self.occasion}/{self.year}.html"
+
+
+@dataclass(frozen=True)
+class Songs:
+    """The songs that were considered for one list, by what became of them."""
+
+    playlist: list[Entry]
+    spare: list[Entry]  # They belong, but the list was full or their artist was at the cap.
+    shortlist: list[Entry]
+    vetoed: list[Entry]
+    left_out: list[Entry]  # They rose, but something else explains it.
+
+    def shown(self) -> list[Entry]:
+        others = self.spare[:MAX_OTHERS] + self.shortlist[:MAX_OTHERS]
+        return self.playlist + others + self.vetoed + self.left_out
+
+
+class Contents:
+    """Each property is read when a page first needs it."""
+
+    def __init__(self, release: Release) -> None:
+        self.release = release
+
+    @cached_property
+    def regions(self) -> dict[str, Entry]:
+        """Each region's span of days, the one with most listening first."""
+        spans = {row["region"]: row for row in status.summary(self.release, "days")}
+        return {region: spans[region] for region in loaded_regions(self.release)}
+
+    @cached_property
+    def occasions(self) -> dict[tuple[str, str], list[Entry]]:
+        """The years of each region and occasion, oldest first. Those with a page have a `path`."""
+        grouped = defaultdict(list)
+        for row in self.release.records(resources.sql("report/occurrences")):
+            path = Key.of(row).path if row["has_page"] else None
+            grouped[row["region"], row["occasion"]].append(row | {"path": path})
+        return dict(grouped)
+
+    @cached_property
+    def pages(self) -> dict[Key, Entry]:
+        return {Key.of(row): row for rows in self.occasions.values() for row in rows if row["path"]}
+
+    @cached_property
+    def songs(self) -> dict[Key, Songs]:
+        candidates = self._by_list("report/candidates")
+        left_out = self._by_list("report/left_out", most=MAX_EXAMPLES)
+        found = {}
+        for key, page in self.pages.items():
+            rows = candidates[key]
+            if not page["tracks"]:
+                # Approving a song of a year without music puts it on the next year's list.
+                newest = candidates[Key.of(self.occasions[key.region, key.occasion][-1])]
+                approved = {row["song_id"] for row in newest if row["verdict"] in FIT_TO_PLAY}
+                rows = [row | {"is_approved": row["song_id"] in approved} for row in rows]
+            found[key] = _sorted_out(rows, left_out[key])
+        return found
+
+    @cached_property
+    def versions(self) -> pl.DataFrame:
+        """Every version of the songs that a page shows."""
+        shown = {song["track_id"] for songs in self.songs.values() for song in songs.shown()}
+        return versions(self.release, shown).select("track", "track_id", "song_id")
+
+    @cached_property
+    def comparisons(self) -> dict[Key, list[Entry]]:
+        """The songs whose shares differ most from the year before, or from another region."""
+        return self._by_list("report/comparisons", most=MAX_EXAMPLES)
+
+    def heard(self, key: Key) -> Entry | None:
+        """The occurrence whose listening stands behind a list: its own, or the latest before."""
+        years = self.occasions[key.region, key.occasion]
+        heard = [row for row in years if row["is_heard"] and row["year"] <= key.year]
+        return heard[-1] if heard else None
+
+    def showing(self, key: Key, track_id: str) -> Key:
+        """This page if it shows the track, else the newest of the same occasion."""
+        if key in self.pages and any(
+            row["track_id"] == track_id for row in self.songs[key].shown()
+        ):
+            return key
+        return max((each for each in self.pages if each[:2] == key[:2]), default=key)
+
+    def last_day(self, region: str) -> date:
+        return self.regions[region]["last_day"]
+
+    def _by_list(self, name: str, **params: int) -> dict[Key, list[Entry]]:
+        grouped = defaultdict(list)
+        for row in self.release.records(resources.sql(name), **params):
+            grouped[Key.of(row)].append(row)
+        return grouped
+
+
+def _sorted_out(candidates: list[Entry], left_out: list[Entry]) -> Songs:
+    others = [row for row in candidates if row["position"] is None]
+    settled = {row["song_id"] for row in candidates if row["verdict"] != "shortlisted"}
+    left_out = [row for row in left_out if row["song_id"] not in settled]
+    settled |= {row["song_id"] for row in left_out}
+    return Songs(
+        playlist=sorted(filter(lambda row: row["position"], candidates), key=_position),
+        spare=[row for row in others if row["verdict"] in FIT_TO_PLAY],
+        shortlist=[row for row in others if row["song_id"] not in settled],
+        vetoed=[row for row in others if row["verdict"] in ("banned", "rejected")],
+        left_out=left_out,
+    )
+
+
+def _position(row: Entry) -> int:
+    return row["position"]

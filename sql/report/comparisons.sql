@@ -1,0 +1,11 @@
+-- For each pair of years or regions, the $most songs that stand out on either side.
+select
+    *,
+    own_share > other_share as is_own
+from share_comparisons
+where own_share != other_share
+qualify row_number() over (
+    partition by occasion, region, year, other_region, is_own
+    order by abs(own_share - other_share) desc, track_id asc
+) <= $most
+order by other_region asc, abs(own_share - other_share) desc, track_id asc

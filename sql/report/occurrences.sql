@@ -1,0 +1,42 @@
+-- One row a year of an occasion. A year has a page if it has music. So has the latest year that
+-- was listened to, for its shortlist, or failing that the coming year, for its first pins.
+with lists as (
+    select
+        occasion,
+        region,
+        year,
+        any_value(basis) as basis,
+        count(*) as tracks
+    from playlists
+    group by occasion, region, year
+),
+
+years as (
+    select
+        occasions.*,
+        lists.basis,
+        coalesce(lists.tracks, 0) as tracks,
+        occasions.status not in ('no data', 'forecast') as is_heard,
+        lists.year is not null or occasions.status in ('published', 'forecast') as has_music
+    from occasions
+    left join lists
+        on
+            occasions.occasion = lists.occasion
+            and occasions.region = lists.region
+            and occasions.year = lists.year
+    -- A lunar holiday can fall twice in a year, and has one list for both.
+    qualify row_number() over (
+        partition by occasions.occasion, occasions.region, occasions.year
+        order by is_heard desc, occasions.day desc
+    ) = 1
+)
+
+select
+    *,
+    has_music or (
+        source != 'rhythm'
+        and year = coalesce(max(year) filter (where is_heard) over place, max(year) over place)
+    ) as has_page
+from years
+window place as (partition by occasion, region)
+order by day, occasion, region

@@ -1,0 +1,8 @@
+-- Each attribute's commonest classes, and each number.
+select
+    *,
+    given + predicted as tracks,
+    count(*) over (partition by attribute) as classes
+from attributes
+qualify row_number() over (partition by attribute order by tracks desc, value asc) <= $most
+order by value is null asc, attribute asc, tracks desc, value asc
