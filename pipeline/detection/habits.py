@@ -11,7 +11,7 @@ _PUNCTUALITY = 0.6
 # ...and Rayleigh's statistic, which chance passes for one song in 400.
 _RAYLEIGH = 6
 # In a crowd, a song with fewer listeners on the days it is played may be one person's.
-_MIN_LISTENERS = 2
+_MIN_LISTENERS = 1.5
 
 
 class Habits:

@@ -67,19 +67,20 @@ class Tally:
         self.best[:, rows] = np.where(is_best, sums, best)
         self.raised[rows] += sums[0] > sums[1]
 
-    def add_round(
-        self, rows: Rows, times: Rows, counts: Floats, floors: Floats, totals: Floats
+    def add_rounds(
+        self, rounds: Rows, rows: Rows, times: Rows, counts: Floats, floors: Floats, totals: Floats
     ) -> None:
-        """Adds a round from counts of a song at a time. `floors` and `totals` follow the times."""
-        is_played = np.zeros(len(self.raised), np.bool_)
-        is_played[rows] = True
-        played = np.flatnonzero(is_played)
-        cells = (np.cumsum(is_played) - 1)[rows] * totals.size + times
-        seen = (
-            np.bincount(cells, counts, played.size * totals.size).reshape(-1, totals.size) + floors
-        )
-        self.add(played, seen, seen.sum(axis=1, keepdims=True), totals / totals.sum())
-        self.rounds += (totals > 0) & (totals < totals.sum())
+        """Adds counts of a song at a time in a round. `floors` and `totals` are by round and time."""
+        for index in np.flatnonzero(totals.sum(axis=1)):
+            is_inside, total = rounds == index, totals[index]
+            is_played = np.zeros(len(self.raised), np.bool_)
+            is_played[rows[is_inside]] = True
+            played = np.flatnonzero(is_played)
+            cells = (np.cumsum(is_played) - 1)[rows[is_inside]] * total.size + times[is_inside]
+            seen = np.bincount(cells, counts[is_inside], played.size * total.size)
+            seen = seen.reshape(-1, total.size) + floors[index]
+            self.add(played, seen, seen.sum(axis=1, keepdims=True), total / total.sum())
+            self.rounds += (total > 0) & (total < total.sum())
 
     def evidence(self, time: int) -> Evidence:
         rows = np.flatnonzero(self.raised[:, time] > (self.best[2, :, time] > 0))
@@ -108,6 +109,12 @@ class Months:
     def empty(cls, songs: int, months: int) -> "Months":
         counts = np.zeros((songs, months), np.float32, order="F")
         return cls(counts, np.zeros(months), np.zeros(months), np.zeros(months, np.int64))
+
+    def set(self, month: int, counts: Floats, cutoffs: Floats, totals: Floats) -> None:
+        """Fills in a month. `cutoffs` and `totals` have a value for each of its loaded days."""
+        self.counts[:, month] = counts
+        self.floors[month], self.totals[month] = cutoffs.sum(), totals.sum()
+        self.days[month] = totals.size
 
     def has_data(self, months: range) -> bool:
         return bool(self.days[self._inside(months)].sum() >= _MIN_DAYS)
@@ -150,8 +157,9 @@ def yearly_evidence(months: Months, period: range) -> Evidence:
         usual_totals = np.where(is_other, other_total, usual_total)
         seen, total = months.listens(turn)
         is_sure = _is_lasting_rise(months, before, turn, usual / usual_totals)
-        columns = (seen, seen + usual, total / (total + usual_totals))
-        tally.add(np.arange(songs), *(column[:, None] for column in columns), is_sure[:, None])
+        chance = total / (total + usual_totals)
+        seen, usual, chance, is_sure = (each[:, None] for each in (seen, usual, chance, is_sure))
+        tally.add(np.arange(songs), seen, seen + usual, chance, is_sure)
     return tally.evidence(0)
 
 

@@ -14,7 +14,7 @@ from pipeline.store.tables.rhythms import DAYPART_COUNTS
 
 # One day with this many listens says all that a week can. Of such days, only those on these days
 # of the month are read: one in each of its weeks, and each on another weekday.
-AMPLE_LISTENS = 250_000
+AMPLE_LISTENS = 100_000
 SAMPLED_DAYS = (4, 12, 20, 28)
 _DAYPART_SECONDS = 6 * 3600
 

@@ -33,30 +33,34 @@ def precision(
     ranker = GaussianRanker(schedule.history, gaussian.RADIUS)
     years = Years(schedule)
     rows: list[list[Cell]] = []
-    lists, curves = [], []
+    lists, curves, notes = [], [], []
     for occurrence in progress.track(_chosen(schedule, slugs, year), "Ranking"):
-        window = schedule.history.window(occurrence.day, gaussian.RADIUS, gaussian.RADIUS)
-        # The raters' labels would lift their own tracks to the top, so the model is not told them.
-        ranking = (
-            ranker.rank(occurrence, window)
-            if model == "gaussian"
-            else Scorer(schedule.release, occurrence, years).score(_NO_LABELS)
-        )
-        best = _best(schedule, ranking, max(k, CHARTED))
-        votes = labels.votes(schedule.release, occurrence.slug, occurrence.region)
         name = f"{occurrence.name} {occurrence.year}"
-        if votes.height and best.height:
+        if model == "gaussian":
+            ranking = ranker.rank(occurrence, ranker.window(occurrence))
+            if ranker.lesson_for(occurrence).occurrence.slug == occurrence.slug:
+                notes.append(
+                    f"The model learned from the truth of {name}, which flatters its list."
+                )
+        else:
+            # The raters' labels would lift their own tracks to the top, so it is not told them.
+            ranking = Scorer(schedule.release, occurrence, years).score(_NO_LABELS)
+        best = _best(schedule, ranking, max(k, CHARTED))
+        if best.is_empty():
+            notes.append(f"No track has any evidence for {name}.")
+            continue
+        votes = labels.votes(schedule.release, occurrence.slug, occurrence.region)
+        if votes.height:
             rows.append([name, *_judged(best.head(k), votes)])
         lists.append(_listed(name, best.head(k if slugs else PRINTED), votes))
-        if (is_charted := np.isin(window.songs, best["song"][:CHARTED])).any():
-            rates = window.matrix(rate_column(window))[is_charted].toarray()
-            curves.append(mean_rates(name, window.offsets, rates))
+        curves.append(_curve(schedule, occurrence, name, best["song"][:CHARTED]))
     title = "the paper's model" if model == "gaussian" else "the default model"
     return Evaluation(
         f"precision {schedule.region} {model} {' '.join(slugs)} {year or ''}",
         f"The top of each list by {title}: {schedule.region}",
         [_table_4(rows, k), *lists],
         [_figure_4(curves)] if curves else [],
+        notes,
     )
 
 
@@ -122,6 +126,13 @@ def _table_4(rows: list[list[Cell]], k: int) -> Result:
     )
     columns = ["occasion", "tracks", "raters", f"precision@{k}", "lowest", "highest", "unrated"]
     return Result(f"Table 4. Precision@{k}", columns, rows, note)
+
+
+def _curve(schedule: Schedule, occurrence: Occurrence, name: str, songs: pl.Series) -> Series:
+    is_charted = np.zeros(len(schedule.history.songs), np.bool_)
+    is_charted[songs] = True
+    window = schedule.history.window(occurrence.day, gaussian.RADIUS, gaussian.RADIUS, is_charted)
+    return mean_rates(name, window.offsets, window.matrix(rate_column(window)).toarray())
 
 
 def _figure_4(curves: list[Series]) -> Chart:

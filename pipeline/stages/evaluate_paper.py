@@ -111,6 +111,8 @@ def _figure(metric: str, column: str, curves: _Curves) -> Chart:
 
 def mean_rates(name: str, days: np.ndarray, rates: np.ndarray) -> Series:
     """The mean of the tracks' rates, with a gap on each day that has no data."""
-    means = dict(zip(days.tolist(), rates.mean(axis=0).round(5).tolist(), strict=True))
+    means = dict(
+        zip(days.tolist(), (rates.sum(axis=0) / max(len(rates), 1)).round(5).tolist(), strict=True)
+    )
     span = range(min(means), max(means) + 1)
     return Series(name, list(span), [means.get(day) for day in span])

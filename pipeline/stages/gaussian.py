@@ -1,7 +1,7 @@
 """Ranks an occurrence with Summers and Popp's Christmas model, carried to its day (section 4)."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 
@@ -29,13 +29,22 @@ class UntrainableError(AlmanacError):
 
 
 @dataclass(frozen=True)
-class _Lesson:
+class Lesson:
     """A window to learn from, with only the songs that reach the threshold."""
 
     occurrence: Occurrence
     window: Window
     is_member: np.ndarray
     threshold: int
+    _detectors: dict[tuple[str, bytes], GaussianDetector] = field(default_factory=dict)
+
+    def detector(self, column: str, offsets: np.ndarray) -> GaussianDetector:
+        """The model of that rate on those days of the window."""
+        key = column, offsets.tobytes()
+        if key not in self._detectors:
+            rates = _rates(self.window, column, offsets)
+            self._detectors[key] = GaussianDetector().fit(rates, self.is_member)
+        return self._detectors[key]
 
 
 class GaussianRanker:
@@ -43,25 +52,22 @@ class GaussianRanker:
 
     def __init__(self, history: History, radius: int) -> None:
         self.history, self.release, self.radius = history, history.release, radius
-        self._members: dict[tuple[str, str], np.ndarray] = {}
-        self._lessons: dict[Occurrence, _Lesson | None] = {}
+        self._lessons: dict[Occurrence, Lesson | None] = {}
 
     def rank(self, occurrence: Occurrence, window: Window) -> pl.DataFrame:
         """`song, track, score, probability, lift, is_selected, reason` for the window's songs."""
-        lesson = self._lesson_for(occurrence)
+        lesson = self.lesson_for(occurrence)
         # A day that either window lacks is left out of both: a zero would be a false silence.
         offsets = np.intersect1d(lesson.window.offsets, window.offsets)
         if offsets.size < 2:
-            raise UntrainableError(
-                "The paper's model needs two days of the window. Load more days."
-            )
+            raise UntrainableError("The paper's model needs two days of the window. Load more.")
         column = rate_column(lesson.window, window)
-        rates = rates_of(_dense(lesson.window, column, offsets))
-        detector = GaussianDetector().fit(rates, lesson.is_member)
         is_ranked = self._listens[window.songs] >= lesson.threshold
-        _, scores = detector.scores(rates_of(_dense(window, column, offsets, is_ranked)))
+        rates = _rates(window, column, offsets, is_ranked)
+        _, scores = lesson.detector(column, offsets).scores(rates)
         taught, score = lesson.occurrence, pl.col("score").round(3)
         is_selected = (score > 0) & (score.rank("min", descending=True) <= MAX_SELECTED)
+        reason = f"Its listen rates are like those of the music of {taught.name} {taught.year}"
         return pl.DataFrame(
             {
                 "song": window.songs[is_ranked],
@@ -70,20 +76,19 @@ class GaussianRanker:
                 "probability": expit(scores),
                 "lift": _lifts(occurrence, window)[is_ranked],
             }
-        ).with_columns(
-            is_selected=is_selected,
-            reason=pl.when(is_selected).then(
-                pl.lit(
-                    f"Its listen rates are like those of the music of {taught.name} {taught.year}"
-                )
-            ),
-        )
+        ).with_columns(is_selected=is_selected, reason=pl.when(is_selected).then(pl.lit(reason)))
+
+    def window(self, occurrence: Occurrence) -> Window:
+        """The occurrence's window, with only the songs that `rank` would keep."""
+        songs = self._listens >= self.lesson_for(occurrence).threshold
+        return self.history.window(occurrence.day, self.radius, self.radius, songs)
 
     @cached_property
     def _listens(self) -> np.ndarray:
         return total_listens(self.history)
 
-    def _lesson_for(self, target: Occurrence) -> _Lesson:
+    def lesson_for(self, target: Occurrence) -> Lesson:
+        """What the model learns from to rank the target."""
         has_christmas = False
         for history, occurrence in self._teachers(target):
             has_christmas |= occurrence.slug == CHRISTMAS
@@ -121,11 +126,9 @@ class GaussianRanker:
         others = histories(self.release, EVERYTHING)
         yield from (history for history in others if history.region != self.history.region)
 
-    def _lesson(self, history: History, occurrence: Occurrence) -> _Lesson | None:
-        key = occurrence.slug, occurrence.region
-        if key not in self._members:
-            self._members[key] = labels.members(self.release, *key, occurrence.keywords)
-        members, listens = self._members[key], self._listens
+    def _lesson(self, history: History, occurrence: Occurrence) -> Lesson | None:
+        members = labels.members(self.release, occurrence.slug, history.region, occurrence.keywords)
+        listens = self._listens
         if not gaussian.can_fit(members[listens > 0]):
             return None
         # The paper's highest threshold that leaves ample tracks in the window, else its lowest.
@@ -136,7 +139,7 @@ class GaussianRanker:
                 break
         if not gaussian.can_fit(is_member):
             return None
-        return _Lesson(occurrence, window, is_member, threshold)
+        return Lesson(occurrence, window, is_member, threshold)
 
 
 def total_listens(history: History) -> np.ndarray:
@@ -152,10 +155,12 @@ def rate_column(*windows: Window) -> str:
     return "listener_rate" if is_known else "play_rate"
 
 
-def _dense(
+def _rates(
     window: Window, column: str, offsets: np.ndarray, rows: np.ndarray | slice = slice(None)
 ) -> np.ndarray:
-    return np.nan_to_num(window.matrix(column)[rows].toarray())[:, np.isin(window.offsets, offsets)]
+    """The window's rates, made to sum to one over those days."""
+    rates = np.nan_to_num(window.matrix(column)[rows].toarray(), copy=False)
+    return rates_of(rates[:, np.isin(window.offsets, offsets)])
 
 
 def _lifts(occurrence: Occurrence, window: Window) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Ranks songs for weekdays, months, seasons and parts of the day."""
 
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, timedelta
 from typing import Any
 
 import numpy as np
@@ -22,21 +22,20 @@ from pipeline.occasions.rhythms import (
     months_of,
 )
 from pipeline.stages.dayparts import write_dayparts
-from pipeline.stages.history import History
-from pipeline.stages.rhythm_scan import MIN_PLAYS, Scan, followed_songs, scan
+from pipeline.stages.rhythm_scan import MIN_PLAYS, Scan, followed_songs
 from pipeline.stages.schedule import histories
 from pipeline.stages.scope import EVERYTHING
 from pipeline.store.draft import Draft
 from pipeline.store.engine import polars_schema
 from pipeline.store.release import Release
-from pipeline.store.tables.listening import DAY_TOTALS, TRACK_DETAILS, TRACK_KEYS
+from pipeline.store.tables.listening import DAY_TOTALS, TRACK_DETAILS
 from pipeline.store.tables.rhythms import DAYPART_COUNTS
 from pipeline.store.tables.seasons import OCCASIONS, RANKINGS
 
 # The probabilities from which a song is ranked, and from which it is selected.
 RANKED, SELECTED = 0.005, 0.8
 # Among thousands of songs chance selects one or two, and they would be no playlist anyway.
-MIN_SONGS = 5
+MIN_SONGS = 3
 MAX_RANKED = 1000
 
 _SUFFIX = "/rhythms"
@@ -78,7 +77,7 @@ def _write_regions(draft: Draft, release: Release) -> None:
         if history.days.is_empty():
             continue
         songs = followed_songs(history) if songs is None else songs
-        ranker = _Ranker(history, scan(history, songs))
+        ranker = _Ranker(Scan(history, songs))
         occurrences = [
             each for slug in _slugs(release, region) for each in ranker.occurrences(slug)
         ]
@@ -98,51 +97,52 @@ def _slugs(release: Release, region: str) -> list[str]:
 class _Ranker:
     """Turns one region's scan into rows."""
 
-    def __init__(self, history: History, found: Scan) -> None:
-        self.release, self.region, self.found = history.release, history.region, found
-        self.last_day: date = history.days["day"][-1]
-        tracks = pl.LazyFrame({"track": found.tracks.astype(np.int32), "row": found.track_rows})
-        self.tracks = tracks.join(self.release.scan(TRACK_KEYS), "track").sort("track").collect()
-        self.listens_by = found.track_listens.cumsum(axis=1)
+    def __init__(self, scan: Scan) -> None:
+        self.scan, self.history = scan, scan.history
+        self.release, self.region = self.history.release, self.history.region
+        self.last_day: date = self.history.days["day"][-1]
+        self.tracks = pl.DataFrame(
+            {
+                "row": scan.row_of_track[scan.tracks],
+                "track_id": self.history.descriptions.ids.gather(scan.tracks),
+            }
+        )
         self.holiday_from = self._holiday_months()
 
     def occurrences(self, slug: str) -> Iterator[tuple[dict[str, Any], pl.DataFrame]]:
         """A row of `occasions` and its ranking for each year, and a month's or season's next."""
-        first, last = self.found.first_month, month_number(self.last_day)
-        ranking = pl.DataFrame(schema=polars_schema(RANKINGS))
+        first, last = self.scan.first_month, month_number(self.last_day)
+        latest = nothing = pl.DataFrame(schema=polars_schema(RANKINGS))
         for year in range(first // 12 - 1, last // 12 + 2):
             months = months_of(slug, self.region, year)
-            if months.stop <= first:
-                continue
-            if months.start > last:
-                if slug in MONTHS + SEASONS:
-                    has_music = ranking["is_selected"].any()
-                    status = "forecast" if has_music else "no data"
-                    reason = "From earlier years." if has_music else "It has not come yet."
-                    forecast = ranking if has_music else ranking.clear()
-                    yield (
-                        self._row(slug, months, status, reason),
-                        forecast.with_columns(year=pl.lit(year, pl.Int32)),
-                    )
-                return
-            evidence, end = self._evidence(slug, months)
-            ranking = self._ranking(slug, year, evidence, min(end, last + 1) - first - 1)
-            status = _status(slug, evidence, ranking, (first_day(end) - self.last_day).days <= 1)
-            yield self._row(slug, months, *status), ranking
+            span = first_day(months.start), first_day(months.stop) - timedelta(1)
+            if self.history.days_in(*span).height:
+                evidence, end = self._evidence(slug, months)
+                latest = self._ranking(slug, year, evidence, min(end, last + 1) - first - 1)
+                is_closed = first_day(end) - timedelta(1) <= self.last_day
+                yield self._row(slug, months, *_status(slug, evidence, latest, is_closed)), latest
+            elif first < months.start <= last:
+                yield self._row(slug, months, "no data", "None of its days is loaded."), nothing
+            elif last < months.start <= last + 12 and slug in MONTHS + SEASONS:
+                if latest["is_selected"].any():
+                    forecast = latest.with_columns(year=pl.lit(year, pl.Int32))
+                    yield self._row(slug, months, "forecast", "From earlier years."), forecast
+                else:
+                    yield self._row(slug, months, "no data", "It has not come yet."), nothing
 
     def _evidence(self, slug: str, months: range) -> tuple[Evidence, int]:
         """The evidence, and the month before which its window closes."""
         if slug in WEEKDAYS + DAYPARTS:
-            return self.found.weekly[slug, months.start // 12], months.stop
-        first = self.found.first_month
+            return self.scan.weekly[slug, months.start // 12], months.stop
+        first = self.scan.first_month
         period = range(months.start - first, months.stop - first)
-        return recurrence.yearly_evidence(self.found.months, period), recurrence.window_end(months)
+        return recurrence.yearly_evidence(self.scan.months, period), recurrence.window_end(months)
 
     def _ranking(self, slug: str, year: int, evidence: Evidence, month: int) -> pl.DataFrame:
         """The songs with evidence, less those that a holiday or a habit explains by that month."""
         probability = 1 / (1 + np.exp(-evidence.log_odds.clip(min=-50)))
         rows = evidence.rows
-        is_kept = (probability >= RANKED) & ~self.found.is_habit[rows, month]
+        is_kept = (probability >= RANKED) & ~self.scan.is_habit[month, rows]
         is_kept &= self.holiday_from[rows] > month
         if not is_kept.any():
             return pl.DataFrame(schema=polars_schema(RANKINGS))
@@ -156,7 +156,7 @@ class _Ranker:
             }
         ).filter(is_kept)
         versions = (
-            self.tracks.with_columns(listens=self.listens_by[:, month].round(3))
+            self.tracks.with_columns(listens=self.scan.listens[month].round(3))
             .join(songs, "row")
             .filter(pl.sum("listens").over("row") >= MIN_PLAYS)
             .sort("listens", "track_id", descending=[True, False])
@@ -199,8 +199,8 @@ class _Ranker:
             .agg(pl.min("day"))
             .collect()
         )
-        months = np.full(len(self.found.songs), np.inf)
-        months[songs["row"]] = [month_number(day) - self.found.first_month for day in songs["day"]]
+        months = np.full(self.scan.size, np.inf)
+        months[songs["row"]] = [month_number(day) - self.scan.first_month for day in songs["day"]]
         return months
 
     def _row(self, slug: str, months: range, status: str, reason: str) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """The tracks, the truth and the signals of one occasion, as the experiments need them."""
 
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, timedelta
 from functools import cached_property
 from typing import Literal
 
@@ -66,7 +66,7 @@ class Study:
     """Arrays follow `songs`, which are in the order of their ids and never of their numbers."""
 
     def __init__(self, schedule: Schedule, question: Question) -> None:
-        self.schedule = schedule
+        self.schedule, self.within = schedule, question.within
         self.history = history = schedule.history
         self.release = release = schedule.release
         self.years = occurrences_of(schedule, question.occasion, question.year)
@@ -78,7 +78,7 @@ class Study:
         is_labelled = np.zeros_like(is_keyword)
         labelled = labels.labelled(release, latest.slug, latest.region).filter("is_member")
         is_labelled[labelled["song"].to_numpy()] = True
-        is_studied = self._population(question.within)
+        is_studied = self._population()
         has_labels = (is_labelled & is_studied).sum() >= MIN_TRUE and not question.keywords
         self.truth_from = question.truth or ("labels" if has_labels else "keywords")
         truth = is_labelled if self.truth_from == "labels" else is_keyword
@@ -102,6 +102,8 @@ class Study:
     def notes(self) -> list[str]:
         total = self.all_truth.size
         notes = [f"The truth: {self.all_truth.sum():,} of {total:,} tracks {self._truth_text}."]
+        if self.within is not None:
+            notes.append(f"Those are the tracks played within {self.within} days of the occasion.")
         if len(self.years) > 1:
             notes.append(f"The windows of {len(self.years)} years are added up, day by day.")
         if self.songs.size < total:
@@ -141,11 +143,11 @@ class Study:
         words = " or ".join(f'"{word}"' for word in self.occurrence.keywords)
         return f"have {words} in their title or album"
 
-    def _population(self, within: int | None) -> np.ndarray:
-        if within is None:
-            return self.history.totals(date.max) > 0
-        day = self.occurrence.day.toordinal()
-        return self.history.sums(*(date.fromordinal(day + n) for n in (-within, within))) > 0
+    def _population(self) -> np.ndarray:
+        if self.within is None:
+            return self.history.sums(date.min, date.max) > 0
+        day, reach = self.occurrence.day, timedelta(self.within)
+        return self.history.sums(day - reach, day + reach) > 0
 
     def _sample(self, is_studied: np.ndarray) -> np.ndarray:
         ids = named_tracks(self.release).filter(pl.col("track") == pl.col("song"))
