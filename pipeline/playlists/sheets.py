@@ -57,7 +57,7 @@ def sheet_bytes(entries: Sequence[Entry], suffix: str) -> bytes:
 def filled_rows(
     path: Path, needed: Sequence[str], optional: Sequence[str] = ()
 ) -> list[tuple[int, Entry]]:
-    """The number and the cells, by `key`, of each row in which the first needed column is filled."""
+    """The number and the cells, by `key`, of each row whose first needed column is filled."""
     wanted, filled = set(map(key, (*needed, *optional))), key(needed[0])
     table = open_table(path, lambda names: len(wanted.intersection(map(key, names))))
     found = wanted.intersection(map(key, table.names))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pipeline import resources
 from pipeline.playlists.entries import USUAL_DURATION_MS, Entry
-from pipeline.playlists.selection import chosen, spaced
+from pipeline.playlists.selection import SHORT_LIST, chosen, spaced
 from pipeline.settings.playlists import Playlists
 
 # Of the air that the occasions leave, the season's music gets this and the favourites the rest.
@@ -15,8 +15,6 @@ SEASON_SHARE = 1 / 3
 HALF_AS_OFTEN = 30
 # The far end of a long ranking is its least sure, so a day draws on this many times its length.
 DEPTH, MIN_DEPTH = 3, 100
-# About two hours. An occasion that asks for the whole station and has this many needs no filling.
-ENOUGH_ALONE = 30
 # Keeps a source that has no share in line behind the others, for when they run out.
 _RESERVE = 1e-9
 
@@ -47,9 +45,10 @@ def blend(
         Source(each.entries[:depth], each.share / max(1, asked) * min(1, len(each.entries) / slots))
         for each in occasions
     ]
+    # On its own day an occasion loops rather than be padded, if it has an hour of music.
     if asked >= 1 and not must_fill:
         alone = _mixed(sources, rules, seed)
-        if len(alone) >= min(ENOUGH_ALONE, slots):
+        if len(alone) >= min(SHORT_LIST, slots):
             return alone
     left = 1 - sum(source.share for source in sources)
     seasonal = left * SEASON_SHARE * min(1, len(season) / slots)

@@ -1,6 +1,7 @@
 """Pins, bans and labels. Each shows in the published playlists before it returns."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -71,21 +72,37 @@ def load_sheet(home: Home, path: Path, by: str | None = None) -> list[Entry]:
     release = Release.published(home)
     try:
         marks = sheets.read_marks(path)
-        known = set(versions(release, filter(None, (mark.track_id for mark in marks)))["track_id"])
+        tracks = versions(release, filter(None, (mark.track_id for mark in marks))).to_dicts()
+        known = {track["track_id"]: track for track in tracks}
         places: dict[tuple[str, str | None], tuple[str, str | None]] = {}
         requests = []
         for mark in marks:
             try:
                 if (typed := (mark.occasion, mark.region)) not in places:
                     places[typed] = _place(release, *typed)
-                track_id = mark.track_id if mark.track_id in known else None
-                track_id = track_id or find_track(release, mark.words or str(mark.track_id))
+                track_id = _marked_track(release, mark, known)
             except AlmanacError as error:
                 raise InputError(f"row {mark.row}: {error}") from error
             requests.append(Request(mark.action, *places[typed], track_id))
     except (InputError, UnicodeError) as error:
         raise InputError(f"{path} was not loaded: {error}") from error
     return _apply(release, requests, by)
+
+
+def _marked_track(release: Release, mark: sheets.Mark, known: dict[str, Entry]) -> str:
+    """Spreadsheets change both ids and names, so either will do, unless they disagree."""
+    track = known.get(mark.track_id or "")
+    if track is None:
+        return find_track(release, mark.words or str(mark.track_id))
+    named = track["track_id"]
+    if mark.words not in ("", track["title"], caption(track)):
+        with suppress(AlmanacError):
+            named = find_track(release, mark.words)
+    if known.get(named, {}).get("song_id") != track["song_id"]:
+        raise InputError(
+            f"its id is that of {caption(track)}, but it names {mark.words}. Clear the wrong one."
+        )
+    return track["track_id"]
 
 
 def _place(release: Release, occasion: str, region: str | None) -> tuple[str, str | None]:

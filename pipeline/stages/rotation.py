@@ -20,6 +20,8 @@ FAVOURITES_KEPT = 500
 SAMPLE_ROWS, MAX_STRIDE = 10_000_000, 30
 # No track with less of a day's listening than this is among a region's favourites.
 MIN_SHARE = 1 / 50_000
+# A song is seasonal if this much of a year's listening is in its season, or a brief season towers.
+SEASONAL_SHARE, SEASONAL_LIFT = 0.5, 10
 YEARS_AHEAD = 10
 
 
@@ -76,7 +78,8 @@ def _seasonal_tracks(release: Release) -> pl.DataFrame:
         if not newest["has_lapsed"] and (newest["source"] != "discovered" or newest["is_recurring"])
     ]
     kept = pl.DataFrame(places, dict.fromkeys(("occasion", "region"), pl.String), orient="row")
-    songs = release.query(resources.sql("playlists/seasonal_songs"), {"holidays": kept})
+    sql = resources.sql("playlists/seasonal_songs")
+    songs = release.query(sql, {"holidays": kept}, min_share=SEASONAL_SHARE, min_lift=SEASONAL_LIFT)
     tracks = versions(release, songs["track_id"])
     return songs.drop("track_id").join(tracks, on="song_id").sort("region", "occasion", "track_id")
 

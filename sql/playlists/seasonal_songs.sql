@@ -20,6 +20,24 @@ with members as (
         -- A ban keeps a carol off the playlist, and is no reason to play it in July.
         or (candidates.verdict = 'banned' and track_seasons.track_id is not null)
     group by candidates.occasion, candidates.region, candidates.song_id
+),
+
+charts as (
+    select distinct region
+    from day_totals
+    where chart_cutoff is not null
+),
+
+-- A chart hides what is played below its cut. Where a third of a holiday's songs chart at other
+-- times too, as party hits and love songs do, the rest are taken to be just out of sight.
+everyday as (
+    select
+        members.occasion,
+        members.region
+    from members
+    semi join charts on members.region = charts.region
+    group by members.occasion, members.region
+    having avg((members.season_share < 0.9)::integer) >= 1 / 3
 )
 
 select
@@ -28,10 +46,10 @@ select
     members.song_id,
     members.track_id
 from members
+anti join everyday on members.occasion = everyday.occasion and members.region = everyday.region
 left join favourites on members.region = favourites.region and members.song_id = favourites.song_id
 where
-    -- Half of its year's listening is in the season, or the season is brief but towers.
-    members.season_share >= 0.5
-    or members.lift >= 25
+    members.season_share >= $min_share
+    or members.lift >= $min_lift
     -- With no season yet to measure, a person's word stands unless the song is a steady favourite.
     or (members.season_share is null and members.lift is null and favourites.song_id is null)

@@ -82,12 +82,13 @@ def test_a_sheet_goes_out_and_comes_back(almanac, ids, tmp_path, suffix):
         (["perhaps", "christmas", "carol2"], "row 3 has the decision 'perhaps'"),
         (["ban", "nowhen", "carol2"], "row 3: There is no occasion"),
         (["ban", "christmas", "nothing"], "row 3: No track"),
+        (["ban", "christmas", "carol2", "Evergreen"], "row 3: its id is that of Choir 2"),
         (["ban", "", "carol2"], "row 3 has a decision, but no occasion"),
     ],
 )
 def test_a_sheet_with_a_bad_row_loads_nothing(home, almanac, tmp_path, row, message):
     with (tmp_path / "sheet.csv").open("w", newline="") as file:
-        header = ["Decision", "Occasion", "Track ID"]
+        header = ["Decision", "Occasion", "Track ID", "Title"]
         csv.writer(file).writerows([header, ["ban", "christmas", "carol1"], row])
     assert message in almanac("curate", tmp_path / "sheet.csv", fails=True).stderr
     assert standing(Release.current(home), "curation").is_empty()

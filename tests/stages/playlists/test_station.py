@@ -2,11 +2,17 @@ from collections import Counter
 from datetime import date
 
 import duckdb
+import polars as pl
 import pytest
 
+from pipeline.stages.rotation import write_rotation
 from pipeline.stages.station import publish_station, read_off_season, read_station
+from pipeline.store.draft import Draft
 from pipeline.store.home import Home
 from pipeline.store.release import Release
+from pipeline.store.tables.listening import DAY_TOTALS
+from pipeline.store.tables.playlists import SEASONAL_TRACKS
+from pipeline.store.tables.seasons import TRACK_SEASONS
 
 
 @pytest.fixture
@@ -74,6 +80,18 @@ def test_off_season_has_every_version_but_no_all_year_song_or_summer_song(ids):
     assert {"carol0", "carol0r", "crooner5", "eve0"} <= found
     assert not found & {"evergreen", "sun0", "hit0", "hit5", "ghost0", "ghost2"}
     assert set(ids("off-season", "--date", "2023-12-20")) == {f"eve{n}" for n in range(40)}
+
+
+def test_on_a_chart_party_hits_that_mostly_lie_below_the_cut_are_not_seasonal(home):
+    draft = Draft(home)
+    for key in draft.base.parts(DAY_TOTALS):
+        draft.write(DAY_TOTALS, draft.base.read(DAY_TOTALS, key).with_columns(chart_cutoff=1), key)
+    charts_all_year = pl.col("track_id").str.contains("^eve[12].")
+    share = pl.when(charts_all_year).then(0.1).otherwise(1.0)
+    seasons = draft.base.read(TRACK_SEASONS, "all").with_columns(season_share=share)
+    draft.write(TRACK_SEASONS, seasons)
+    write_rotation(draft)
+    assert set(draft.release.read(SEASONAL_TRACKS, "all")["occasion"]) == {"christmas"}
 
 
 @pytest.mark.parametrize("day", [date(2022, 1, 1), date(2023, 12, 5), date(2030, 12, 31)])
