@@ -7,10 +7,18 @@ import polars as pl
 
 from pipeline import progress, resources
 from pipeline.errors import AlmanacError
+from pipeline.report import evaluations
 from pipeline.simulation.service import Service
 from pipeline.simulation.simulator import Simulator
 from pipeline.stages import run, simulated, sources
 from pipeline.stages.commit import commit
+from pipeline.stages.evaluate_attributes import evaluate_attributes
+from pipeline.stages.evaluate_backtest import backtest
+from pipeline.stages.evaluate_paper import reproduce
+from pipeline.stages.evaluate_separation import evaluate_separation
+from pipeline.stages.report import write_report
+from pipeline.stages.station import publish_station
+from pipeline.stages.study import Question, Study, schedule_of
 from pipeline.store.draft import Draft
 from pipeline.store.files import replacing
 from pipeline.store.home import Home
@@ -18,6 +26,7 @@ from pipeline.store.release import Release
 
 DAYS = 800  # Every holiday twice.
 WAITING_DAYS = 7
+PLAYLISTS = 60
 
 
 def service_until(last: date) -> Service:
@@ -27,7 +36,7 @@ def service_until(last: date) -> Service:
         days=DAYS,
         listens_a_day=3_000,
         listeners=2_000,
-        tracks=3_000,
+        tracks=2_000,
         regions=("US", "GB"),
         tail=1.2,
     )
@@ -57,13 +66,35 @@ def load_demo(home: Home, simulator: Simulator) -> list[date]:
     tables = {
         "listens": log.filter(utc_day < waiting[0]),
         "tracks": simulator.tracks(),
-        "playlists": simulator.playlists(),
+        "playlists": simulator.playlists(PLAYLISTS),
         "labels": simulator.labels(),
         "embeddings": simulator.embeddings(),
     }
     inputs = [_write(rows, home.folder("demo"), name) for name, rows in tables.items()]
     run.run(home, inputs).raise_refusals()
+    publish_station(Release.current(home))
     return waiting
+
+
+def example_playlists(simulator: Simulator) -> dict[str, str]:
+    """The names of a loaded playlist that has a theme, and of one that has none."""
+    names = simulator.playlists(PLAYLISTS)["playlist"]
+    starts = {"thematic": "Calm", "mixed": "Shuffle"}
+    return {kind: names.filter(names.str.starts_with(start))[0] for kind, start in starts.items()}
+
+
+def report_demo(home: Home) -> Path:
+    """Runs the quicker experiments of both papers, and writes the report with their charts."""
+    release = Release.current(home)
+    schedule = schedule_of(release, "US")
+    for evaluation in (
+        reproduce(Study(schedule, Question())),
+        backtest(schedule),
+        evaluate_attributes(release),
+        evaluate_separation(release),
+    ):
+        evaluations.save(home, evaluation)
+    return write_report(home)
 
 
 def _write(rows: pl.DataFrame, folder: Path, name: str) -> Path:
