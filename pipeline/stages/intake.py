@@ -17,7 +17,7 @@ from pipeline.errors import InputError
 from pipeline.ingest.frames import Kind, Reading
 from pipeline.ingest.inputs import InputFile, find_inputs
 from pipeline.ingest.reading import read
-from pipeline.stages import refusals, sources
+from pipeline.stages import refusals, simulated, sources
 from pipeline.stages.engagement import WORKERS
 from pipeline.stages.listens import GROUP_ROWS
 from pipeline.stages.sources import Load
@@ -64,6 +64,7 @@ def write_intake(draft: Draft, inputs: Sequence[str | Path], replace: bool = Fal
         for file in progress.track(files, "Reading files"):
             loader.take(file)
         intake = loader.finish()
+    simulated.make_way(draft, intake.loaded)
     if inputs and not (intake.loaded or intake.known or intake.refused):
         places = ", ".join(map(str, inputs))
         raise InputError(f"Found no listens, counts, tracks, playlists or labels in {places}.")

@@ -102,7 +102,7 @@ def _songs(release: Release, splits: list[str], merges: list[tuple[str, ...]]) -
         others = others.with_columns(song_id=pl.coalesce("song_id", "track_id"))
         is_decided = pl.col("track_id").is_in(decided)
         own, joined = describing.decided_songs(others.filter(is_decided), splits, merges)
-        song_id = pl.col("track").replace_strict(own, default="song_id", return_dtype=pl.String)
+        song_id = pl.col("track").replace_strict(own, default=pl.col("song_id"), return_dtype=pl.String)
         named = pl.concat(
             [named.join(others, "track", "anti"), others.select("track", song_id=song_id)]
         ).with_columns(pl.col("song_id").replace(joined))

@@ -70,15 +70,16 @@ def build(release: Release, path: Path) -> None:
 
 def mark_swapped(release: Release) -> None:
     """Records what the catalog shows, since a reader may keep us from opening it to look."""
-    # A read-write session's log belongs to the file it opened, and would lock others out.
-    _log_path(release.home).unlink(missing_ok=True)
+    _drop_log(release.home)
     with replacing(_mark_path(release.home)) as path:
         path.write_text(_mark(release))
 
 
 def repair(home: Home) -> None:
     """Rebuilds the catalog after a crash, a move of the home, or an upgrade."""
-    if not _is_outdated(Release.current(home)):
+    release = Release.current(home)
+    _drop_log(home)
+    if not _is_outdated(release):
         return
     with home.lock("publish"):
         release = Release.current(home)
@@ -104,5 +105,6 @@ def _mark_path(home: Home) -> Path:
     return home.path / ".catalog"
 
 
-def _log_path(home: Home) -> Path:
-    return home.path / f"{home.catalog_path.name}.wal"
+def _drop_log(home: Home) -> None:
+    """A read-write session's log belongs to the file it opened, and must not reach a newer one."""
+    (home.path / f"{home.catalog_path.name}.wal").unlink(missing_ok=True)

@@ -166,3 +166,8 @@ def test_a_table_of_tracks_names_them_and_a_correction_wins(load, rows):
         ("x", "Second", "Record"),
         ("y", "Other", None),
     ]
+
+
+def test_tracks_without_an_artist_are_each_their_own_song(load, rows):
+    load("tracks.csv", "track_id,title,artist", "x,Intro,", "y,Intro,", "z,Intro,Band")
+    assert rows("select count(distinct song_id) from tracks") == [(3,)]
