@@ -14,14 +14,16 @@ from pipeline.sound.sessions import Sessions
 NEIGHBOURS = 300  # The sessions most like the seed, which are all that the regression sees.
 RARITY = 0.4  # A song counts as its popularity to the minus this, when sessions are compared.
 ARTIST_LIKENESS = 0.3  # The part of that comparison which goes by artist instead of song.
-RIDGE = 1.0
+RIDGE = 0.3
+LENGTH_POWER = 0.25  # A long session says less about each of its songs.
 REACH = 4  # Entries this near to a seed song in a session are played around it.
-AROUND = 0.04
-THEIR_ARTISTS = 0.15
-OWN_ARTISTS = 0.25
-EMBEDDING = 0.001
-UNRELATED = 0.002  # What a song scores on no evidence, so that its attributes can still rank it.
-ATTRIBUTE_POWER = 0.5
+# Beside a song's own plays in those sessions, the weight of:
+AROUND = 0.04  # being played around the seed's songs,
+THEIR_ARTISTS = 0.05  # its artist's plays there,
+OWN_ARTISTS = 0.09  # its artist's share of the seed,
+EMBEDDING = 0.0002  # being near the seed in an embedding,
+UNRELATED = 0.0004  # and no evidence at all, so that its attributes can still rank it.
+ATTRIBUTE_POWER = 0.25
 # A playlist with this much of the catalogue's variance has no theme. A shuffle has all of it.
 THEMATIC_SPREAD = 0.8
 
@@ -88,9 +90,9 @@ class Expander:
         return (1 + distances / usual) ** -ATTRIBUTE_POWER
 
     def _by_sessions(self, seed: Seed) -> Floats:
-        """Rebuilds the seed from its nearest sessions by ridge regression, and reads off the rest.
+        """Kernel ridge regression from the seed to its nearest sessions' songs.
 
-        This is the dual form of a linear item-to-item model, so it needs no matrix of all songs.
+        Unlike an item-to-item model it has nothing to train, and no matrix of all songs.
         """
         artists, size = self.library.artists, len(self.library)
         by_song = unit(np.sqrt(np.bincount(seed.songs, minlength=size)) * self._rarity)
@@ -101,17 +103,17 @@ class Expander:
             return np.zeros(size)
         songs = counts(near.owners, near.songs, (len(near), size)).sqrt()
         credits = counts(near.owners, artists[near.songs], (len(near), known)).sqrt()
-        likeness, gram = np.zeros(len(near)), np.diag(RIDGE / near.weights)
+        likeness, gram = np.zeros(len(near)), np.zeros((len(near), len(near)))
         for part, rows, target in (
             (1 - ARTIST_LIKENESS, unit_rows(songs * self._rarity), by_song),
             (ARTIST_LIKENESS, unit_rows(credits * self._artist_rarity), by_artist),
         ):
             likeness += part * (rows @ target)
             gram += part * (rows @ rows.T).toarray()
-        weights = np.linalg.solve(gram, likeness) / np.sqrt(near.lengths)
-        closest = likeness**4 * near.weights
-        closest *= weights.clip(0).sum() / closest.sum()
-        around = self._around(near, by_song > 0) * closest[near.owners]
+        # Squared cosines let the few sessions that are much like the seed outweigh the many.
+        weights = np.linalg.solve(gram**2 + np.diag(RIDGE / near.weights), likeness**2)
+        weights /= near.lengths**LENGTH_POWER
+        around = self._around(near, by_song > 0) * weights[near.owners]
         scores = (
             weights @ songs
             + THEIR_ARTISTS * (weights @ credits)[artists] * self._share_of_artist

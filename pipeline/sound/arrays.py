@@ -15,6 +15,11 @@ def unit(vectors: Floats) -> Floats:
     return vectors / np.maximum(lengths, 1e-12)
 
 
+def is_set(rows: Floats | Flags) -> Flags:
+    """Whether each row has anything but zeros."""
+    return np.asarray(rows.any(axis=1))
+
+
 def standardised(values: Floats) -> Floats:
     """Each column with mean 0 and variance 1, or all 0 where it is constant."""
     centred = values - values.mean(axis=0, dtype=np.float64).astype(values.dtype)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline.sound.arrays import Floats, Integers, sigmoid, unit
+from pipeline.sound.arrays import Floats, Integers, is_set, sigmoid, unit
 from pipeline.sound.colisten import sum_by
 from pipeline.sound.labels import Targets
 from pipeline.sound.network import Network
@@ -34,13 +34,35 @@ def predict(
     """Audio decides a number, where there is audio. For a class the two models are averaged."""
     shares = _from_company(targets, vectors, artists)
     by_segment = _learned(segments.vectors, segments.songs, targets.shares)
-    heard = segments.mean(by_segment)
-    for axis in np.flatnonzero(targets.of("energy") & ~targets.is_class):
-        heard[:, axis] = segments.peak(by_segment[:, axis])
+    by_segment = _stretched(by_segment, _pooled(by_segment, segments, targets), segments, targets)
+    heard = _pooled(by_segment, segments, targets)
     company = shares[segments.owners]
     joined = np.where(targets.is_class & ~np.isnan(company), (heard + company) / 2, heard)
     shares[segments.owners] = np.where(np.isnan(heard), company, joined)
     return Predictions(shares, by_segment)
+
+
+def _pooled(by_segment: Floats, segments: Segments, targets: Targets) -> Floats:
+    """Each song's energy by the poster's equation 1, and the mean of everything else."""
+    pooled = segments.mean(by_segment)
+    for axis in np.flatnonzero(targets.of("energy") & ~targets.is_class):
+        pooled[:, axis] = segments.peak(by_segment[:, axis])
+    return pooled
+
+
+def _stretched(by_segment: Floats, pooled: Floats, segments: Segments, targets: Targets) -> Floats:
+    """Rescales the segments' numbers by least squares, so that pooled they match the labels.
+
+    A segment learns its whole song's label. That draws it to the middle, and puts peaks too high.
+    """
+    stretched, labels = by_segment.copy(), targets.shares[segments.owners]
+    for axis in np.flatnonzero(~targets.is_class):
+        is_known = ~np.isnan(labels[:, axis] + pooled[:, axis])
+        guesses, truth = pooled[is_known, axis], labels[is_known, axis]
+        if is_known.any() and guesses.std() > 0.01:
+            slope, intercept = np.polyfit(guesses, truth, 1)
+            stretched[:, axis] = (slope * by_segment[:, axis] + intercept).clip(0, 1)
+    return stretched
 
 
 def _from_company(targets: Targets, vectors: Floats, artists: Integers) -> Floats:
@@ -65,7 +87,7 @@ def _learned(features: Floats, songs: Integers, labels: Floats) -> Floats:
     differ = np.fmax.reduce(seen, initial=0) > np.fmin.reduce(seen, initial=1)
     axes = np.flatnonzero(((~np.isnan(seen)).sum(axis=0) >= MIN_LABELS) & differ)
     if len(axes):
-        rows = np.flatnonzero(~np.isnan(labels[:, axes]).all(axis=1)[songs])
+        rows = np.flatnonzero(is_set(~np.isnan(labels[:, axes]))[songs])
         network = Network(link=sigmoid).fit(features[rows], labels[:, axes][songs[rows]])
         shares[:, axes] = network.predict(features)
     return shares

@@ -65,7 +65,12 @@ RECOMMENDERS: dict[str, dict[str, Recommender]] = {
         f"{factors} factors, confidence {confidence}, penalty {penalty}": partial(
             als, factors=factors, confidence=confidence, penalty=penalty
         )
-        for factors, confidence, penalty in ((32, 5, 10), (64, 5, 30), (64, 20, 100), (128, 5, 30))
+        for factors, confidence, penalty in (
+            (32, 10, 10),
+            (128, 10, 10),
+            (128, 10, 30),
+            (256, 8, 20),
+        )
     },
     "EASE": {
         f"penalty {penalty}": partial(ease, penalty=penalty) for penalty in (10, 30, 100, 300, 1000)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from pipeline.sound.arrays import Flags, Floats, Integers
+from pipeline.sound.arrays import Flags, Floats, Integers, is_set
 from pipeline.sound.sessions import Sessions
 
 
@@ -33,7 +33,7 @@ class Library:
 
     @cached_property
     def has_attributes(self) -> Flags:
-        return (~np.isnan(self.coordinates[:, :1])).any(axis=1)
+        return is_set(~np.isnan(self.coordinates[:, :1]))
 
     def points(self, songs: Integers) -> Floats:
         """The coordinates of those songs that have attributes."""

@@ -43,7 +43,7 @@ def of_number(attribute: str, truth: Floats, shares: Floats) -> list[float | Non
         _ratio((is_high & is_claimed).sum(), is_claimed.sum()),
         _ratio((is_high & is_claimed).sum(), is_high.sum()),
         None if unexplained is None else 1 - unexplained,
-        auroc(is_high, shares),
+        auroc(is_high, shares.astype(np.float64)),
     ]
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pipeline.sound.arrays import Floats, standardised, unit
+from pipeline.sound.arrays import Floats, is_set, standardised, unit
 from pipeline.sound.colisten import principal_axes
 from pipeline.sound.network import Network
 from pipeline.sound.segments import Segments
@@ -14,7 +14,7 @@ SUMMARY_DIMENSIONS = 32
 
 def place(vectors: Floats, segments: Segments) -> Floats:
     """The co-listen vectors, with a prediction for each song that has only audio."""
-    is_played = vectors.any(axis=1)
+    is_played = is_set(vectors)
     is_example = is_played[segments.owners]
     if is_example.sum() < MIN_EXAMPLES or is_example.all():
         return vectors

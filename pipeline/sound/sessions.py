@@ -75,11 +75,10 @@ def sample_sessions(listens: pl.DataFrame, share: float) -> pl.DataFrame:
     Its times alone decide whether a session is kept, since they do not depend on the load order.
     """
     time = pl.col("day").cast(pl.Int64) * 86_400 + pl.col("second")
-    days = listens["day"].cast(pl.Int64)
-    order = pl.col("listener").cast(pl.Int64) * 2**32 + time - (days.first() or 0) * 86_400
-    rows = listens.select("track", "listener", "day", time=time)[
-        np.argsort(listens.select(order).to_series().to_numpy())
-    ]
+
+    order = pl.col("listener").cast(pl.Int64) * 2**32 + time - time.min()
+    rows = listens.select("track", "listener", "day", time=time)
+    rows = rows[np.argsort(listens.select(order).to_series().to_numpy())]
     is_start = (
         (pl.col("listener").diff() != 0)
         | (pl.col("day") != pl.col("day").shift())

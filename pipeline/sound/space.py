@@ -48,7 +48,7 @@ def pooled_covariance(points: Floats, groups: Integers) -> Floats:
     sizes = np.bincount(groups)
     means = sum_by(groups, points) / np.maximum(sizes, 1)[:, None]
     deviations = points - means[groups]
-    return deviations.T @ deviations / max(len(points) - np.count_nonzero(sizes), 1)
+    return deviations.T @ deviations / max(len(points) - int(np.count_nonzero(sizes)), 1)
 
 
 def whitening(covariance: Floats) -> Floats:

@@ -11,7 +11,7 @@ from pipeline import progress
 from pipeline.errors import AlmanacError
 from pipeline.playlists.expansion import THEMATIC_SPREAD, Expander, Seed, spread
 from pipeline.report.charts import Chart, Series
-from pipeline.report.evaluations import Cell, Evaluation, Result
+from pipeline.report.evaluations import Evaluation, Result
 from pipeline.sound import holdout
 from pipeline.sound.arrays import Flags, Floats, Integers, best
 from pipeline.sound.baselines import RECOMMENDERS, Recommender
@@ -62,57 +62,43 @@ class _Trial:
         lists = counts(self.training.owners, columns, (len(self.training), len(played))).sign()
         seeds = sparse.csr_array([np.isin(played, seed) for seed in self.seeds], dtype=np.float32)
         is_played = np.isin(np.arange(size), played)
-        rows = (np.bincount(played, row, size) for row in recommender(lists, seeds))
+        rows = (np.bincount(played, row, size).astype(float) for row in recommender(lists, seeds))
         return self.gains(rows, is_played)
 
 
 def evaluate_expansion(release: Release) -> Evaluation:
-    """A fifth of the playlists is held out, and half of each is to be found from the other half."""
+    """A fifth of the playlists is held out, and half of each is to be found from the other half.
+
+    Where a fifth is few playlists, the other fifths take their turn.
+    """
     library = read_library(release)
-    kind, tested, validated, training = _split(library.sessions)
-    test = _Trial.of(library.sessions, tested, training)
-    validation = _Trial.of(library.sessions, validated, np.setdiff1d(training, validated))
-    gains, settings = {}, {}
-    for name, choices in RECOMMENDERS.items():
-        tried = {
-            setting: validation.baseline(choices[setting], len(library)).mean()
-            for setting in progress.track(list(choices), f"Tuning {name}")
-        }
-        settings[name] = max(tried, key=tried.__getitem__)
-        gains[name] = test.baseline(choices[settings[name]], len(library))
-    strongest = max(gains.values(), key=np.mean)
-    targets, (_, segments) = (
-        read_targets(release, library.songs),
-        read_segments(release, library.songs),
-    )
+    targets = read_targets(release, library.songs)
+    _, segments = read_segments(release, library.songs)
     dimensions = release.home.settings.sound.dimensions
-    learned, _ = holdout.rebuilt(library, test.training, targets, segments, dimensions)
-    gains |= _own_gains(test, learned)
-    rows: list[list[Cell]] = [
-        [name, _mean(found), *_lead(found, strongest), settings.get(name)]
-        for name, found in gains.items()
-    ]
-    measure = f"NDCG@{CUTOFF}"
-    means = Series(measure, list(gains), [_mean(found) for found in gains.values()])
-    return Evaluation(
-        "expansion",
-        "Playlist expansion",
-        [
-            Result(
-                "Finding the hidden half",
-                ["method", measure, "% over best baseline", "standard error", "setting"],
-                rows,
-                "Each baseline's setting is the best on validation lists. The baselines can suggest "
-                "only tracks that were played; Almanac also knows those with labels or audio.",
-            ),
-            _by_theme(test, learned, gains),
-        ],
-        [Chart("Expansion by method", "", measure, [means], "bars")],
-        [
-            f"{len(tested)} {kind} are held out. Every method learns from the same "
-            f"{len(training):,} other lists."
-        ],
+    kind, splits = _splits(library.sessions)
+    rounds, settings = [], {}
+    for tested, training in progress.track(splits, "Holding playlists out"):
+        test = _Trial.of(library.sessions, tested, training)
+        validation = _Trial.of(library.sessions, training[: len(tested)], training[len(tested) :])
+        gains = {}
+        for name, choices in RECOMMENDERS.items():
+            tried = {
+                setting: validation.baseline(recommender, len(library)).mean()
+                for setting, recommender in choices.items()
+            }
+            settings[name] = max(tried, key=tried.__getitem__)
+            gains[name] = test.baseline(choices[settings[name]], len(library))
+        learned, _ = holdout.rebuilt(library, test.training, targets, segments, dimensions)
+        themes = [
+            "no" if (spread(learned, seed) or 0) > THEMATIC_SPREAD else "yes" for seed in test.seeds
+        ]
+        rounds.append(pl.DataFrame(gains | _own_gains(test, learned) | {"thematic": themes}))
+    lists = pl.concat(rounds, how="diagonal")
+    note = (
+        f"{lists.height} {kind} are held out, {len(tested)} at a time. Every method learns from "
+        f"the same {len(training):,} other lists."
     )
+    return _summary(lists, settings, note)
 
 
 def evaluate_ratings(release: Release) -> Evaluation:
@@ -129,8 +115,8 @@ def evaluate_ratings(release: Release) -> Evaluation:
     return Evaluation("ratings", "Ratings of suggestions", [result])
 
 
-def _split(sessions: Sessions) -> tuple[str, Integers, Integers, Integers]:
-    """What is tested, then the lists for testing, for validation, and for training."""
+def _splits(sessions: Sessions) -> tuple[str, list[tuple[Integers, Integers]]]:
+    """What is tested, and each round's lists for testing and for training, testable ones first."""
     is_long = (sessions.rows["songs"].list.n_unique() >= MIN_SONGS).to_numpy()
     has_playlists = (is_long & sessions.is_playlist).sum() >= MIN_LISTS
     is_testable = is_long & sessions.is_playlist if has_playlists else is_long
@@ -142,9 +128,11 @@ def _split(sessions: Sessions) -> tuple[str, Integers, Integers, Integers]:
     testable = holdout.shuffled(sessions, np.flatnonzero(is_testable))
     others = holdout.shuffled(sessions, np.flatnonzero(~is_testable))
     size = min(len(testable) // holdout.FOLDS, MAX_TESTS)
-    training = np.concatenate([testable[size:], others])[:MAX_TRAINING]
-    kind = "playlists" if has_playlists else "listening sessions"
-    return kind, testable[:size], training[:size], training
+    turns = (
+        np.roll(testable, -size * turn) for turn in range(min(holdout.FOLDS, MAX_TESTS // size))
+    )
+    splits = [(turn[:size], np.concatenate([turn[size:], others])[:MAX_TRAINING]) for turn in turns]
+    return "playlists" if has_playlists else "listening sessions", splits
 
 
 def _own_gains(test: _Trial, library: Library) -> dict[str, Floats]:
@@ -161,14 +149,25 @@ def _own_gains(test: _Trial, library: Library) -> dict[str, Floats]:
     return gains | {"Almanac": test.gains(map(expander.joined, seeds), is_known)}
 
 
-def _by_theme(test: _Trial, library: Library, gains: dict[str, Floats]) -> Result:
-    is_mixed = np.array([(spread(library, seed) or 0) > THEMATIC_SPREAD for seed in test.seeds])
-    rows: list[list[Cell]] = [
-        [name, int(group.sum()), *(_mean(found[group]) for found in gains.values())]
-        for name, group in (("thematic", ~is_mixed), ("not thematic", is_mixed))
-        if group.any()
-    ]
-    return Result("By what `expand` says of the seed", ["seed", "lists", *gains], rows)
+def _summary(lists: pl.DataFrame, settings: dict[str, str], note: str) -> Evaluation:
+    """`lists` has a column of gains for each method, and `thematic`."""
+    gains = {method.name: method.fill_null(0).to_numpy() for method in lists.drop("thematic")}
+    strongest = max((gains[name] for name in settings), key=np.mean)
+    means = {name: round(float(found.mean()), 4) for name, found in gains.items()}
+    measure = f"NDCG@{CUTOFF}"
+    methods = Result(
+        "Finding the hidden half",
+        ["method", measure, "% over best baseline", "standard error", "last setting"],
+        [[name, means[name], *_lead(gains[name], strongest), settings.get(name)] for name in gains],
+        "Each baseline's setting is the best on validation lists. The baselines can suggest only "
+        "tracks that were played; Almanac also knows those with labels or audio.",
+    )
+    groups = lists.group_by("thematic").agg(pl.len().alias("lists"), pl.all().mean().round(4))
+    rows = [list(row) for row in groups.sort("thematic", descending=True).rows()]
+    themes = Result("By whether the seed is thematic", groups.columns, rows)
+    series = Series(measure, list(means), list(means.values()))
+    chart = Chart("Expansion by method", "", measure, [series], "bars")
+    return Evaluation("expansion", "Playlist expansion", [methods, themes], [chart], [note])
 
 
 def _lead(gains: Floats, baseline: Floats) -> list[float | None]:
@@ -177,7 +176,3 @@ def _lead(gains: Floats, baseline: Floats) -> list[float | None]:
         return [None, None]
     leads = 100 * (gains - baseline) / baseline.mean()
     return [round(float(x), 1) for x in (leads.mean(), leads.std(ddof=1) / np.sqrt(len(leads)))]
-
-
-def _mean(gains: Floats) -> float:
-    return round(float(gains.mean()), 4)

@@ -71,14 +71,13 @@ class Evidence:
         played = pl.concat([self._heard["track"], self._entries["track"]]).value_counts()
         supplied = self._supplied.unique().collect()["track"]
         is_used = pl.col("count").is_not_null() | pl.col("track").is_in(supplied.implode())
+        # A file that a known track points at is that track, whatever its own tags say.
+        claim = 2 * is_used + pl.col("artist").is_not_null()
+        is_best_claim = pl.col("path").is_not_null() & (claim == claim.max().over("path"))
         songs = (
             self.tracks.join(played, on="track", how="left")
             .join(self._files.select("track", "path"), on="track", how="left")
-            .with_columns(is_used=is_used)
-            # A file that a known track points at is that track, whatever its own tags say.
-            .filter(
-                pl.col("is_used") | (pl.col("path").is_not_null() & ~pl.any("is_used").over("path"))
-            )
+            .filter(is_used | is_best_claim)
             .sort("song_id", "count", "track_id", descending=[False, True, False], nulls_last=True)
             .unique("song_id", keep="first", maintain_order=True)
         )

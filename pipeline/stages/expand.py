@@ -12,6 +12,7 @@ from pipeline.progress import log
 from pipeline.sound.arrays import Floats, best
 from pipeline.sound.library import Library, places
 from pipeline.stages import seeds
+from pipeline.stages.catalogue import described
 from pipeline.stages.evidence import lead_artists
 from pipeline.stages.library import read_library
 from pipeline.stages.seasonal import Seasons
@@ -41,7 +42,7 @@ def expand(
         raise AlmanacError("The poster's method needs attributes. Load labels, or drop --method.")
     playlists = seeds.read_playlists(release, source)
     expander, seasons = Expander(library), Seasons(release, SEASONAL_TRACKS)
-    ratings = standing(release, "rating").select("value", playlist="context", track_id="subject")
+    ratings = standing(release, "rating")
     found = []
     for name, tracks in playlists.items():
         seed = _seed(library, tracks)
@@ -51,22 +52,21 @@ def expand(
         for remark in _remarks(library, seed, tracks.height, by_attributes):
             log.warning("%s %s", name, remark)
         barred = [tracks["song_id"], seasons.barred(occasions or seasons.of(name, tracks))]
-        if bad := ratings.filter(playlist=name, value="bad")["track_id"].to_list():
+        is_about = pl.col("context").str.to_lowercase() == name.lower()
+        rated = dict(ratings.filter(is_about)["subject", "value"].rows())
+        if bad := [track_id for track_id, rating in rated.items() if rating == "bad"]:
             barred.append(seeds.of_tracks(release, bad)["song_id"])
         scores = expander.by_attributes(seed) if by_attributes else expander.joined(seed)
-        found.append(
-            _top(library, scores, pl.concat(barred), size).with_columns(playlist=pl.lit(name))
-        )
+        rating = pl.col("track_id").replace_strict(rated, default=None, return_dtype=pl.String)
+        top = _top(library, scores, pl.concat(barred), size)
+        found.append(top.with_columns(playlist=pl.lit(name), rating=rating))
     if not found:
         raise AlmanacError(
             f"This home knows too little of the tracks in {source}. Check their ids or names, or "
             "load listens, playlists, labels or audio that have them."
         )
-    rows = pl.concat(found).join(ratings, ["playlist", "track_id"], "left", maintain_order="left")
-    entries = with_details(release, rows.rename({"value": "rating"}))
-    return Listing(
-        f"More for {next(iter(playlists)) if len(playlists) == 1 else source}", COLUMNS, entries
-    )
+    title = f"More for {next(iter(playlists)) if len(playlists) == 1 else source}"
+    return Listing(title, COLUMNS, with_details(release, pl.concat(found)))
 
 
 def more_like(release: Release, track_ids: Sequence[str], size: int, occasion: str) -> list[str]:
@@ -103,7 +103,6 @@ def similar(release: Release, track: pl.DataFrame) -> pl.DataFrame:
 
 def with_details(release: Release, rows: pl.DataFrame) -> list[dict[str, object]]:
     """The rows as entries, with the names and the whereabouts of their tracks."""
-    from pipeline.stages.catalogue import described
 
     details = described(release, rows["track_id"].unique()).select("track_id", *seeds.DETAILS)
     return rows.join(details, on="track_id", how="left", maintain_order="left").to_dicts()

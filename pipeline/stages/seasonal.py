@@ -20,26 +20,15 @@ class Seasons:
     """The songs that belong to an occasion, in any region: by a table of them, or by a label."""
 
     def __init__(self, release: Release, table: Table) -> None:
-        labelled = release.scan(LABELS).filter(pl.col("attribute") == "occasion").collect()
-        slugs = {value: slugify(value) for value in labelled["value"].unique()}
-        named = (
-            release.scan(TRACK_KEYS).head(None if slugs else 0).join(labelled.lazy(), on="track")
-        )
-        rows = (
-            pl.concat(
-                [
-                    release.scan(table).select("track_id", "occasion"),
-                    named.select("track_id", occasion=pl.col("value").replace(slugs)),
-                ]
+        rows = release.scan(table).select("track_id", "occasion").unique().collect()
+        labels = release.scan(LABELS).filter(pl.col("attribute") == "occasion").collect()
+        if labels.height:
+            slugs = {value: slugify(value) for value in labels["value"].unique()}
+            named = release.scan(TRACK_KEYS).join(labels.lazy(), on="track").collect()
+            rows = pl.concat(
+                [rows, named.select("track_id", occasion=pl.col("value").replace(slugs))]
             )
-            .unique()
-            .collect()
-        )
-        songs = (
-            of_tracks(release, rows["track_id"].to_list())["song_id"]
-            if rows.height
-            else rows["track_id"]
-        )
+        songs = of_tracks(release, rows["track_id"].to_list())["song_id"]
         self.rows = rows.select("occasion", song_id=songs).unique()
 
     def of(self, name: str, tracks: pl.DataFrame) -> list[str]:

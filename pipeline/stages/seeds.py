@@ -22,8 +22,8 @@ _GIVEN = pl.Schema(
 
 def read_playlists(release: Release, source: str) -> dict[str, pl.DataFrame]:
     """Each playlist's tracks in order: `track_id`, `song_id` and the details that are known."""
-    rows = _loaded(release, source) if not Path(source).expanduser().exists() else None
-    if rows is None or rows.is_empty():
+    rows = release.query(resources.sql("sound/loaded_playlist"), name=source)
+    if rows.is_empty():
         rows = _read(release, source)
     rows = identified(release, rows)
     groups = rows.partition_by("playlist", as_dict=True)
@@ -54,10 +54,6 @@ def identified(release: Release, rows: pl.DataFrame) -> pl.DataFrame:
 
 def of_tracks(release: Release, track_ids: list[str]) -> pl.DataFrame:
     return identified(release, pl.DataFrame({"track_id": track_ids}, {"track_id": pl.String}))
-
-
-def _loaded(release: Release, name: str) -> pl.DataFrame:
-    return release.query(resources.sql("sound/loaded_playlist"), name=name)
 
 
 def _read(release: Release, source: str) -> pl.DataFrame:

@@ -4,7 +4,7 @@ import polars as pl
 
 from pipeline import resources
 from pipeline.progress import log
-from pipeline.sound.arrays import to_lists
+from pipeline.sound.arrays import is_set, to_lists
 from pipeline.stages.evidence import Evidence
 from pipeline.stages.library import read_labels, read_library, read_segments, segments_of
 from pipeline.store.draft import Draft
@@ -55,9 +55,9 @@ def _embeddings(evidence: Evidence, dimensions: int) -> Written:
     segments = segments_of(segment_rows, songs)
     played = colisten.embed(sessions, songs["artist"].to_numpy(), dimensions)
     vectors = placement.place(played, segments)
-    basis = pl.when(pl.Series(played.any(axis=1))).then(pl.lit("co-listening"))
+    basis = pl.when(pl.Series(is_set(played))).then(pl.lit("co-listening"))
     songs = songs.with_columns(
-        basis=basis.when(pl.Series(vectors.any(axis=1))).then(pl.lit("audio")),
+        basis=basis.when(pl.Series(is_set(vectors))).then(pl.lit("audio")),
         vector=to_lists(vectors),
         audio_vector=to_lists(placement.summarise(segments, songs.height)),
     )

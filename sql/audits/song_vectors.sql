@@ -12,5 +12,5 @@ select
     'all songs' as place,
     count(*) filter (round(squared, 1) not in (0, 1)) as stray_vectors,
     count(*) filter (round(audio_squared, 1) not in (0, 1)) as stray_audio_vectors,
-    count(distinct (width, audio_width)) - 1 as other_widths
+    count(distinct width) + count(distinct audio_width) - 2 as other_widths
 from lengths
