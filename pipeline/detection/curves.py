@@ -12,15 +12,23 @@ import numpy as np
 
 FRIDAY, SATURDAY, SUNDAY = 4, 5, 6
 
+# How far a curve's peak stands above the song's level. One-off events have the same steps as
+# seasons, or a song would go to whichever step happened to be nearer.
+LIFTS = (1, 2.2, 5, 12, 40, 150, 1000)
+
 # What is expected of each kind of curve before a window's songs have been seen.
 KINDS = {
-    "steady": 0.6,
+    "steady": 0.68,
     "trend": 0.15,
     "weekday": 0.08,
-    "release": 0.1,
+    "release": 0.05,
     "push": 0.03,
-    "one-off": 0.04,
+    "one-off": 0.01,
 }
+
+
+# The lift of a release, or of a push for an old song, and the days in which that fades.
+_RELEASES = ((2, 2), (10, 1), (15, 3), (1, 7), (5, 7), (1.5, 40), (200, 2), (200, 5), (200, 15))
 
 
 @dataclass(frozen=True)
@@ -29,7 +37,8 @@ class Rivals:
 
     curves: np.ndarray
     kind: np.ndarray  # An index into `KINDS`.
-    family: np.ndarray  # Curves that differ only in their week are equally common.
+    family: np.ndarray  # Curves that differ only in their day.
+    slot: np.ndarray  # Curves of one kind that peak on one weekday.
     is_own_day: np.ndarray  # It peaks on the occasion, so it could be the occasion's music.
 
     @property
@@ -41,13 +50,19 @@ class Rivals:
 def rivals(offsets: tuple[int, ...], weekday: int) -> Rivals:
     """The rivals over those days after an occasion that falls on that weekday."""
     kinds, families, days, curves = zip(*_rivals(np.array(offsets), weekday), strict=True)
-    numbers = {family: number for number, family in enumerate(zip(kinds, families, strict=True))}
+    slots = [None if day is None else day % 7 for day in days]
     return Rivals(
         curves=np.column_stack(curves),
         kind=np.array([list(KINDS).index(kind) for kind in kinds]),
-        family=np.array([numbers[family] for family in zip(kinds, families, strict=True)]),
+        family=_numbered(list(zip(kinds, families, strict=True))),
+        slot=_numbered(list(zip(kinds, slots, strict=True))),
         is_own_day=np.array([day is not None and abs(day) <= 1 for day in days]),
     )
+
+
+def _numbered(keys: list[object]) -> np.ndarray:
+    numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
+    return np.array([numbers[key] for key in keys])
 
 
 def _rivals(
@@ -64,11 +79,13 @@ def _rivals(
             yield "weekday", (days, lift), None, np.where(is_lifted, lift, 1.0)
     for day in offsets:
         age = offsets - day
-        for lift in (1, 3, 10, 100):
-            yield "one-off", (lift, day % 7), day, 1.0 + lift * (age == 0)
-        for lift, fade in ((2, 2), (15, 2), (1, 7), (5, 7), (200, 4), (1.5, 40), (200, 15)):
+        for lift in (0.4, *LIFTS[:-1]):
+            yield "one-off", lift, day, 1.0 + lift * (age == 0)
+        for lift in (1, 4):
+            yield "trend", ("drop", lift), day, 1.0 + lift * (age <= 0)
+        for lift, fade in _RELEASES:
             decay = (age >= 0) * np.exp(-np.abs(age) / fade)
-            yield "release", (lift, fade, day % 7), day, 1 + lift * decay
+            yield "release", (lift, fade), day, 1 + lift * decay
         for lift, width in ((1.5, 3), (8, 3), (1.5, 8), (8, 8)) if day % 3 == 0 else ():
             yield "push", (lift, width), day, 1 + lift * np.exp(-0.5 * (age / width) ** 2)
 
@@ -100,16 +117,21 @@ class Cells:
         """One a row: one day, eve and day, weekend, feast of three days, and long run-up."""
         offsets = self.offsets
         day, eve = 1.0 * (offsets == 0), 1.0 * (offsets == -1)
-
-        def run_up(days: float) -> np.ndarray:
-            return np.exp(np.where(offsets < 0, offsets / days, -offsets))
-
         return np.array(
             [
                 [*day, 0],
                 [*(day + eve), 0],
-                [*np.maximum(day, 0.3 * run_up(3)), 0.5],
+                [*np.maximum(day, 0.3 * _rise(offsets, 3)), 0.5],
                 [*(day + 0.6 * np.isin(offsets, (-1, 1, 2))), 0],
-                [*np.maximum(day + eve, 0.5 * run_up(10)), 0.35],
+                self.run_up(0),
             ]
         )
+
+    def run_up(self, day: int) -> np.ndarray:
+        """The template of a long run-up to the occasion, or to a day that many after it."""
+        offsets = self.offsets - day
+        return np.append(np.maximum(np.isin(offsets, (-1, 0)), 0.5 * _rise(offsets, 10)), 0.35)
+
+
+def _rise(offsets: np.ndarray, days: float) -> np.ndarray:
+    return np.exp(np.where(offsets < 0, offsets / days, -offsets))

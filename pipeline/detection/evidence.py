@@ -21,6 +21,8 @@ from pipeline.occasions.windows import Window, cutoffs
 MAX_LISTENS = 1000
 # A song that follows no curve well weighs less: its misfit is worth this many degrees of freedom.
 MISFIT_FREEDOM = 15
+# The deviance a day that chance alone seldom exceeds.
+CHANCE_MISFIT = 1.4
 # Fewer listens cannot tell one rival from another, so the only rival is a steady share.
 RIVAL_LISTENS = 3
 # The default weights of the rivals count for this many songs.
@@ -35,10 +37,11 @@ REST_LISTENS = 8
 STRAY_ODDS, STRAY_WEIGHTS = np.array([0.3, 1, 4, 40]), np.array([0.15, 0.7, 0.12, 0.03])
 # A song missing from a chart is put at this part of the cut, and nearer if it is seldom missing.
 BELOW_CUT = 0.5
-# A release shows itself by how it fades. Until then, it is this many new songs by one artist.
-FADE_DAYS, ALBUM_SONGS = 3, 3
+# A release is to be expected where this many songs by one artist start with this many listens.
+ALBUM_SONGS, DEBUT_LISTENS = 3, 5
 # Songs held against every rival at a time.
 CHUNK = 2048
+ROUNDS = 10
 
 
 class Year:
@@ -73,6 +76,17 @@ class Year:
         ratios[self._rivalled] = rivalled + excess - np.log1p(excess)
         return ratios
 
+    def festive(self, members: np.ndarray) -> np.ndarray:
+        """The part of each day's listening that ordinary songs lose, given who is not ordinary."""
+        if not self.is_chart:
+            return members @ self.heard / self.volume
+        # Those that were pushed off the chart are still played, so go by those that stayed on it.
+        present, exposure = (self.heard > 0).astype(float), self.volume
+        for _ in range(5):
+            levels = (1 - members) * self.heard.sum(axis=1) / (present @ exposure)
+            exposure = ((1 - members) @ self.heard + 1) / (levels @ present + 1 / self.volume)
+        return 1 - exposure / self.volume / (exposure / self.volume).max()
+
     def _log_shares(self, shapes: np.ndarray) -> np.ndarray:
         """The log of each day's probability under each curve, over that under a steady share."""
         return np.log(shapes * self.exposure.sum() / (self.exposure @ shapes))
@@ -90,7 +104,7 @@ class Year:
             logs = counts @ log_shares
             steady = listens[:, None] * (self.exposure / self.exposure.sum())
             deviance = 2 * (xlogy(counts, counts / steady).sum(axis=1) - logs.max(axis=1))
-            misfit = np.maximum(deviance - len(self.exposure), 0) / MISFIT_FREEDOM
+            misfit = np.maximum(deviance - CHANCE_MISFIT * len(self.exposure), 0) / MISFIT_FREEDOM
             self.dispersion[rows] = 1 + listens / MAX_LISTENS + misfit
             logs = logs[:, : len(rivals.kind)] / self.dispersion[rows, None]
             best = logs.max(axis=1)
@@ -109,27 +123,34 @@ class Year:
             self.rival_kind[rows] = by_kind.argmax(axis=1)
 
     def _is_new_album(self, artists: np.ndarray) -> np.ndarray:
-        """Songs that came out together too lately for their fading to be seen."""
-        offsets = self.window.offsets
-        debut = offsets[self.heard.indices[self.heard.indptr[:-1]]]
-        is_new = (debut > offsets[-1] - FADE_DAYS) & (debut > offsets[0]) & (artists != 0)
-        _, group, sizes = np.unique(artists[is_new], return_inverse=True, return_counts=True)
-        is_new[is_new] = sizes[group] >= ALBUM_SONGS
+        """Whether a song burst out of silence on the same day as others by its artist."""
+        firsts = self.heard.indptr[:-1]
+        debuts = self.heard.indices[firsts]
+        is_new = (debuts > 0) & (self.heard.data[firsts] >= DEBUT_LISTENS) & (artists != 0)
+        albums = artists[is_new].astype(np.int64) * len(self.volume) + debuts[is_new]
+        _, album, sizes = np.unique(albums, return_inverse=True, return_counts=True)
+        is_new[is_new] = sizes[album] >= ALBUM_SONGS
         return is_new
 
 
 def _rival_weights(likelihoods: np.ndarray, rivals: curves.Rivals) -> np.ndarray:
     """How common each rival is in this window, such as a release on a Friday.
 
-    Curves that peak on the occasion take the weight of their family in the other weeks.
+    A curve's weight is that of its family times that of its weekday. Curves that peak on the
+    occasion have no say, so they are taken to be as common as in the other weeks.
     """
-    weights = rivals.prior
+    weights = prior = rivals.prior
     is_seen = ~rivals.is_own_day
-    members = np.bincount(rivals.family, is_seen)[rivals.family]
-    for _ in range(4):
-        songs = weights * (likelihoods.T @ (1 / (likelihoods @ weights)))
-        usual = np.bincount(rivals.family, songs * is_seen)[rivals.family] / np.maximum(members, 1)
-        weights = usual + PRIOR_SONGS * rivals.prior
+
+    def scaled(expected: np.ndarray, songs: np.ndarray, groups: np.ndarray) -> np.ndarray:
+        seen, due = (np.bincount(groups, each * is_seen) + 1e-9 for each in (songs, expected))
+        return expected * (seen / due)[groups]
+
+    for _ in range(ROUNDS):
+        # Plain EM creeps where most songs say little, so each step down is taken twice.
+        step = likelihoods.T @ (1 / (likelihoods @ weights)) / len(likelihoods)
+        songs = len(likelihoods) * weights * step * np.minimum(step, 1) + PRIOR_SONGS * prior
+        weights = scaled(scaled(prior * songs.sum(), songs, rivals.family), songs, rivals.slot)
         weights /= weights.sum()
     return weights
 
@@ -172,6 +193,11 @@ class Evidence:
     def is_chart(self) -> bool:
         return self.years[-1].is_chart
 
+    @property
+    def has_rest(self) -> bool:
+        """Whether other days say how a song is played out of season, which a chart's do not."""
+        return self._rest >= 1 and not self.is_chart
+
     def summed(self, values: Sequence[np.ndarray]) -> np.ndarray:
         """Adds up each song's values, given as one array a year."""
         sums = np.zeros((len(self.songs), *values[0].shape[1:]))
@@ -190,15 +216,27 @@ class Evidence:
         """Each song's log odds for each curve, given by cell, over all years and other days."""
         ratios = self.summed([year.log_ratios(shapes[year.cells]) for year in self.years])
         ratios -= GONE * self._years_gone[:, None]
-        rest = self.volume - sum(year.volume.sum() for year in self.years)
-        if self.is_chart or rest < 1:
-            return ratios
+        if self.has_rest:
+            ratios += self._split_ratios(shapes, self._splits[0])[self._splits[1]]
+        return ratios
+
+    def unheard_ratios(self, shapes: np.ndarray, totals: np.ndarray) -> np.ndarray:
+        """Like `log_ratios`, for songs with those totals and no listen in any window."""
+        return self._split_ratios(shapes, self._tempered(0 * totals, totals))
+
+    def _split_ratios(self, shapes: np.ndarray, splits: np.ndarray) -> np.ndarray:
         inside = sum(year.exposure @ shapes[year.cells] for year in self.years)
         steady = sum(year.exposure.sum() for year in self.years)
-        splits, split = self._splits
-        ordinary = np.exp(_log_split(splits, STRAY_ODDS * steady / rest)) @ STRAY_WEIGHTS
-        ratios += (_log_split(splits, inside / rest) - np.log(ordinary)[:, None])[split]
-        return ratios
+        ordinary = np.exp(_log_split(splits, STRAY_ODDS * steady / self._rest)) @ STRAY_WEIGHTS
+        return _log_split(splits, inside / self._rest) - np.log(ordinary)[:, None]
+
+    def _tempered(self, inside: np.ndarray, outside: np.ndarray) -> np.ndarray:
+        dispersion = 1 + np.maximum(inside + outside - 1, 0) / (REST_LISTENS * len(self.years))
+        return np.column_stack([inside, outside]) / dispersion[:, None]
+
+    @cached_property
+    def _rest(self) -> float:
+        return self.volume - sum(year.volume.sum() for year in self.years)
 
     @cached_property
     def _years_gone(self) -> np.ndarray:
@@ -213,11 +251,13 @@ class Evidence:
     @cached_property
     def _splits(self) -> tuple[np.ndarray, np.ndarray]:
         """The distinct pairs of effective listens inside and outside the windows, and each song's."""
+        # Listens in one window come in bursts, where a return in another year is news.
+        heard = [np.maximum(year.heard.sum(axis=1), 1) for year in self.years]
+        inside = self.summed([1 + np.log(listens) / 2 for listens in heard])
         outside = np.maximum(self.totals[self.songs] - self.listens, 0)
-        pairs, pair = np.unique(self.listens + 1j * outside, return_inverse=True)
-        inside, outside = np.maximum(pairs.real, 1), pairs.imag
-        dispersion = 1 + (inside + outside - 1) / (REST_LISTENS * len(self.years))
-        return np.column_stack([1 + (inside - 1) / dispersion, outside / dispersion]), pair
+        outside = outside * inside / self.summed(heard)
+        pairs, pair = np.unique(inside + 1j * outside, return_inverse=True)
+        return self._tempered(pairs.real, pairs.imag), pair
 
 
 def _log_split(splits: np.ndarray, odds: np.ndarray) -> np.ndarray:

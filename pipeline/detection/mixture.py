@@ -8,15 +8,16 @@ import msgspec
 import numpy as np
 from scipy.special import expit
 
+from pipeline.detection import curves
 from pipeline.detection.curves import Cells
 from pipeline.detection.evidence import Evidence
 
 # A song follows the shape with a lift of its own, and with a broader or sharper peak.
-LIFTS, POWERS = np.array(list(product((1.5, 4, 12, 40, 150, 1000), (0.6, 1, 1.7)))).T
+LIFTS, POWERS = np.array(list(product(curves.LIFTS, (0.6, 1, 1.7)))).T
 # The lifts at which templates are tried.
-TRIAL_LIFTS = np.array([2, 10, 100])
+TRIAL_LIFTS = np.array([1, 2.2, 12, 150])
 # Log likelihood gained over "no song belongs here": enough to learn a shape, and to publish.
-PROMISING_GAIN, MIN_GAIN = 3, 6
+PROMISING_GAIN, MIN_GAIN, ONE_ARTIST_GAIN = 3, 6, 20
 MIN_SONGS = 3
 # A day that is full of songs heard only once has a different presenter, not a repertoire.
 MIN_LISTENS = 2
@@ -24,8 +25,14 @@ MIN_LISTENS = 2
 PRIOR_LISTENS, PRIOR_SONGS = 10, 6
 # The least weight that the day or its eve has in a shape that is the occasion's.
 OWN_WEIGHT = 0.4
+# How much heavier the days after a peak are than those before it, if it was news.
+NEWS_WEIGHT = 0.1
 MAX_NEIGHBOURS = 2
 ROUNDS = 6
+# The part of its template that a shape keeps, so that no day of a run-up is ruled out by chance.
+TEMPLATE_FLOOR = 0.25
+# Some ordinary listening is left on any day.
+MAX_FESTIVE = 0.9
 
 
 class Season(msgspec.Struct, frozen=True):
@@ -38,6 +45,12 @@ class Season(msgspec.Struct, frozen=True):
     @property
     def curves(self) -> np.ndarray:
         return 1 + LIFTS * np.array(self.shape)[:, None] ** POWERS
+
+    def unheard(self, evidence: Evidence, totals: np.ndarray) -> np.ndarray:
+        """Like `evidence`, for songs with those totals and no listen in any window."""
+        distinct, index = np.unique(totals, return_inverse=True)
+        ratios = evidence.unheard_ratios(self.curves, distinct)
+        return _mixed(ratios, np.array(self.weights))[0][index]
 
     def evidence(self, evidence: Evidence) -> np.ndarray:
         """Each song's log Bayes factor for this season against the rivals."""
@@ -52,7 +65,9 @@ class Fit(msgspec.Struct, frozen=True):
     is_recurring: bool  # Whether the same songs were found in two years or more.
     gain: float
     neighbours: list[Season]  # Seasons in the window that peak on other days.
-    festive: list[float] | None  # The part of each cell's listening that goes to any season.
+    festive: (
+        list[float] | None
+    )  # The part of each cell's listening that goes to the strongest season.
 
     def background(self, evidence: Evidence) -> np.ndarray:
         """How much better each song is explained once it may belong to a neighbour."""
@@ -73,7 +88,7 @@ class Clues:
 
 def fit(evidence: Evidence, cells: Cells, clues: Clues) -> Fit:
     """Finds the strongest season. While that peaks on another day, sets it aside and goes on."""
-    templates = cells.templates()
+    templates = np.array([*cells.templates(), *map(cells.run_up, clues.other_days)])
     trial = np.hstack([1 + TRIAL_LIFTS * template[:, None] for template in templates])
     used = np.flatnonzero(evidence.listens >= MIN_LISTENS)
     ratios = evidence.log_ratios(trial)[used].reshape(len(used), len(templates), len(TRIAL_LIFTS))
@@ -82,7 +97,7 @@ def fit(evidence: Evidence, cells: Cells, clues: Clues) -> Fit:
     even = np.full(len(LIFTS), 1 / len(LIFTS)).tolist()
     background = np.zeros(len(used))
     neighbours: list[Season] = []
-    claimed = np.zeros(len(evidence.songs))
+    festive = None
 
     while True:
         trials = [_prevalence(column - background, hints, artists) for column in tried.T]
@@ -97,16 +112,27 @@ def fit(evidence: Evidence, cells: Cells, clues: Clues) -> Fit:
         log_odds, gain = _prevalence(factors, hints, artists)
         season = msgspec.structs.replace(season, log_odds=log_odds)
         members = expit(factors + hints + log_odds)
-        has_music = bool(gain >= MIN_GAIN and (members > 0.5).sum() >= MIN_SONGS)
-        if has_music:
-            claimed[used] += (1 - claimed[used]) * members
+        has_music = _is_repertoire(gain, artists[members > 0.5], np.array(season.shape))
+        if has_music and festive is None:
+            festive = _festive(evidence, used, members, len(season.shape))
         if is_own(np.array(season.shape), cells, clues.other_days):
             break
         neighbours.append(season)
         background += _gains(factors, log_odds)
-    festive = _festive(evidence, claimed, len(season.shape)) if claimed.any() else None
     is_recurring = has_music and _recurs(evidence, season, used[members > 0.5])
     return Fit(season, has_music, is_recurring, gain, neighbours, festive)
+
+
+def _is_repertoire(gain: float, artists: np.ndarray, shape: np.ndarray) -> bool:
+    """One or two artists' songs rise together at any news of them, so they need far more proof.
+
+    News is never anticipated, either: it has a morning after, and no eve.
+    """
+    if len(set(artists[artists != 0])) + (artists == 0).sum() >= MIN_SONGS:
+        return gain >= MIN_GAIN
+    peak = shape[:-1].argmax()
+    is_news = shape[peak + 1 : peak + 3].sum() > shape[max(peak - 2, 0) : peak].sum() + NEWS_WEIGHT
+    return len(artists) >= MIN_SONGS and gain >= ONE_ARTIST_GAIN and not is_news
 
 
 def is_own(shape: np.ndarray, cells: Cells, other_days: Sequence[int]) -> bool:
@@ -130,7 +156,9 @@ def _learn(
         factors, within = _mixed(evidence.log_ratios(season.curves)[used], np.array(season.weights))
         log_odds = _log_odds(factors + shifts - hints, hints)
         members = np.zeros((len(evidence.songs), len(LIFTS)))
-        members[used] = within * expit(factors + shifts + log_odds)[:, None]
+        # Squared, so that the sure songs set the shape. Else a crowd of doubtful ones blurs it
+        # into "played more this month than in others", which is true of every new song.
+        members[used] = within * expit(factors + shifts + log_odds)[:, None] ** 2
         weights = members.sum(axis=0) + PRIOR_SONGS / len(LIFTS)
         shape = _reshaped(evidence, season, members, np.array(start.shape))
         season = Season(shape.tolist(), (weights / weights.sum()).tolist(), log_odds)
@@ -144,15 +172,16 @@ def _reshaped(
     surplus, slope, usual = np.zeros((3, len(template)))
     for year, rows in zip(evidence.years, evidence.rows, strict=True):
         weights = members[rows] / year.dispersion[:, None]
-        curves = season.curves[year.cells]
-        levels = (year.listens @ weights) / (year.exposure @ curves)
-        expected = year.exposure * (curves @ levels)
+        shapes = season.curves[year.cells]
+        levels = (year.listens @ weights) / (year.exposure @ shapes)
+        expected = year.exposure * (shapes @ levels)
         surplus[year.cells] += weights.sum(axis=1) @ year.counts - expected
         slope[year.cells] += year.exposure * (LIFTS @ levels)
         usual[year.cells] += year.exposure * levels.sum()
     seen = slope * np.array(season.shape) + surplus
     shape = np.maximum(seen + PRIOR_LISTENS * template, 0) / (slope + PRIOR_LISTENS)
-    return shape / shape.max() if shape.any() else template
+    shape = shape / shape.max() if shape.any() else template
+    return np.maximum(shape, TEMPLATE_FLOOR * template)
 
 
 def _mixed(ratios: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -194,9 +223,10 @@ def _recurs(evidence: Evidence, season: Season, members: np.ndarray) -> bool:
     return bool((years[members] > 1).sum() >= MIN_SONGS)
 
 
-def _festive(evidence: Evidence, members: np.ndarray, cells: int) -> list[float]:
-    festive, volume = np.zeros((2, cells))
+def _festive(evidence: Evidence, used: np.ndarray, members: np.ndarray, cells: int) -> list[float]:
+    members = np.bincount(used, members, len(evidence.songs))
+    festive, years = np.zeros((2, cells))
     for year, rows in zip(evidence.years, evidence.rows, strict=True):
-        festive[year.cells] += members[rows] @ year.heard
-        volume[year.cells] += year.volume
-    return np.minimum(festive / np.maximum(volume, 1), 0.9).tolist()
+        festive[year.cells] += year.festive(members[rows])
+        years[year.cells] += 1
+    return np.minimum(festive / np.maximum(years, 1), MAX_FESTIVE).tolist()

@@ -7,7 +7,7 @@ import polars as pl
 from scipy.special import expit, logit
 
 # Listens on either side that count as company, and the longest gap within a session.
-REACH, SESSION_SECONDS = 3, 3600
+REACH, SESSION_SECONDS = 4, 3600
 # What the day as a whole is worth, in neighbours, when guessing how festive a session is.
 DAY_NEIGHBOURS = 2.0
 # Sessions matter for the long tail. A song with this many listens takes half their advice.
@@ -18,6 +18,14 @@ RUN_LISTENS = 4
 GROUP_SHARES = np.array([0.0005, 0.005, 0.03, 0.15, 0.5, 0.95])
 # Log odds: no company is proof.
 MAX_SHIFT = 6
+# Log odds against a song in plain company. Few, since its neighbours may be just as unrecognised.
+PLAIN_COMPANY = 0.5
+# An artist's songs are alike in more than the occasion, so they get half an album's say.
+ARTIST_TRUST = 0.5
+# What a song inherits for the log of the number of marked songs by its artist or beside it.
+MARKED_ARTIST, MARKED_SESSION = 1.5, 2.0
+# A second round lets the songs that company revealed speak for their own neighbours.
+ROUNDS = 2
 
 
 @dataclass(frozen=True)
@@ -54,54 +62,53 @@ class Sessions:
         choices = np.bincount(self.songs, np.where(self.runs < RUN_LISTENS, 1, 1 / self.runs), size)
         return np.where((listens == 0) | (listens > 2), 1, choices / np.maximum(listens, 1))
 
+    def company(self, values: np.ndarray) -> np.ndarray:
+        """For each listen, the sum of the songs' values over its neighbours."""
+        own, sums = values[self.songs], np.zeros(len(self.songs), values.dtype)
+        for step, is_company in enumerate(self.is_company, start=1):
+            sums[step:] += is_company * own[:-step]
+            sums[:-step] += is_company * own[step:]
+        return sums
+
     def shifts(self, probabilities: np.ndarray) -> np.ndarray:
         """Each song's log odds from how much more festive its sessions are than their days."""
-        festive = probabilities[self.songs]
-        company, neighbours = np.zeros((2, len(festive)))
-        for step, is_company in enumerate(self.is_company, start=1):
-            company[step:] += is_company * festive[:-step]
-            company[:-step] += is_company * festive[step:]
-            neighbours[step:] += is_company
-            neighbours[:-step] += is_company
+        festive, company = probabilities[self.songs], self.company(probabilities)
+        neighbours = self.company(np.ones(len(probabilities), np.int8))
         daily = np.bincount(self.days, festive) / np.maximum(np.bincount(self.days), 1)
         daily = daily.clip(0.001, 0.999)
         local = (company + DAY_NEIGHBOURS * daily[self.days]) / (neighbours + DAY_NEIGHBOURS)
         size = len(probabilities)
         shifts = np.bincount(self.songs, logit(local) - logit(daily)[self.days], size)
         listens = np.maximum(np.bincount(self.songs, minlength=size), 1)
-        return (shifts / np.sqrt(listens) / (1 + listens / TAIL_LISTENS)).clip(
-            -MAX_SHIFT, MAX_SHIFT
-        )
+        shifts /= np.sqrt(listens) * (1 + listens / TAIL_LISTENS)
+        return shifts.clip(-PLAIN_COMPANY, MAX_SHIFT)
 
 
-class Groups:
-    """Songs that share an album or an artist. A key of 0 is unknown."""
+def group_shifts(groups: np.ndarray, log_odds: np.ndarray, prior: float) -> np.ndarray:
+    """Each song's log odds from the others of its album or artist. Group 0 is unknown.
 
-    def __init__(self, keys: np.ndarray) -> None:
-        series = pl.Series(keys)
-        self.is_member = (series.is_duplicated() & (series != 0)).to_numpy()
-        self._group = series.filter(self.is_member).rank("dense").to_numpy().astype(np.intp) - 1
-
-    def shifts(self, log_odds: np.ndarray, prior: float) -> np.ndarray:
-        """Each song's log odds from the others of its group.
-
-        How groups divide among `GROUP_SHARES` is learned, so where they say nothing, so does this.
-        """
-        shifts = np.zeros(len(log_odds))
-        if not self._group.size:
-            return shifts
-        factors = np.exp((log_odds[self.is_member] - prior).clip(-30, 30))
-        own = 1 - GROUP_SHARES[:, None] + GROUP_SHARES[:, None] * factors
-        logs = np.array([np.bincount(self._group, np.log(row)) for row in own])
-        likelihoods = np.exp(logs - logs.max(axis=0))
-        weights = np.full(len(GROUP_SHARES), 1 / len(GROUP_SHARES))
-        for _ in range(15):
-            groups = weights * (likelihoods @ (1 / (weights @ likelihoods))) + 0.5
-            weights = groups / groups.sum()
-        others = likelihoods[:, self._group] / own
-        share = (weights * GROUP_SHARES) @ others / (weights @ others)
-        shifts[self.is_member] = logit(share) - logit(weights @ GROUP_SHARES)
-        return shifts.clip(-MAX_SHIFT, MAX_SHIFT)
+    How groups divide among `GROUP_SHARES` is learned, so where they say nothing, so does this.
+    """
+    sizes = np.bincount(groups)
+    is_shared = (sizes > 1) & (np.arange(len(sizes)) > 0)
+    shifts, members = np.zeros(len(groups)), np.flatnonzero(is_shared[groups])
+    if not members.size:
+        return shifts
+    group = (np.cumsum(is_shared) - 1)[groups[members]]
+    excess = np.expm1((log_odds[members] - prior).clip(-30, 30))
+    logs = np.array([np.bincount(group, np.log1p(share * excess)) for share in GROUP_SHARES])
+    likelihoods = np.exp(logs - logs.max(axis=0))
+    weights = np.full(len(GROUP_SHARES), 1 / len(GROUP_SHARES))
+    for _ in range(15):
+        counts = weights * (likelihoods @ (1 / (weights @ likelihoods))) + 0.5
+        weights = counts / counts.sum()
+    total, expected = np.zeros((2, len(members)))
+    for share, likelihood in zip(GROUP_SHARES, weights[:, None] * likelihoods, strict=True):
+        without_own = likelihood[group] / (1 + share * excess)
+        total += without_own
+        expected += share * without_own
+    shifts[members] = logit(expected / total) - logit(weights @ GROUP_SHARES)
+    return shifts.clip(-MAX_SHIFT, MAX_SHIFT)
 
 
 def with_company(
@@ -112,13 +119,24 @@ def with_company(
     sessions: Sessions | None,
 ) -> np.ndarray:
     """The log odds once sessions and groups have each had the benefit of the other."""
-    by_album, by_artist = Groups(albums), Groups(artists)
+    has_album = (albums != 0) & (np.bincount(albums)[albums] > 1)
 
     def grouped(odds: np.ndarray) -> np.ndarray:
-        shifts = by_album.shifts(odds, prior), by_artist.shifts(odds, prior)
-        return odds + np.where(by_album.is_member, *shifts)
+        by_artist = 0 if has_album.all() else ARTIST_TRUST * group_shifts(artists, odds, prior)
+        return odds + np.where(has_album, group_shifts(albums, odds, prior), by_artist)
 
     scores = grouped(log_odds)
     if sessions:
-        scores = grouped(log_odds + sessions.shifts(expit(scores)))
+        for _ in range(ROUNDS):
+            scores = grouped(log_odds + sessions.shifts(expit(scores)))
     return scores
+
+
+def inherited(is_marked: np.ndarray, artists: np.ndarray, sessions: Sessions | None) -> np.ndarray:
+    """Log odds for a song that has no label or keyword, but keeps company with songs that do."""
+    marked = np.where(artists != 0, np.bincount(artists, is_marked)[artists], 0)
+    shifts = MARKED_ARTIST * np.log1p(marked)
+    if sessions:
+        beside = sessions.company(is_marked.astype(np.int8))
+        shifts += MARKED_SESSION * np.log1p(np.bincount(sessions.songs, beside, len(is_marked)))
+    return np.minimum(shifts, MAX_SHIFT) * ~is_marked

@@ -7,18 +7,22 @@ from scipy.special import expit
 from pipeline.detection import curves, neighbours
 from pipeline.detection.curves import Cells
 from pipeline.detection.evidence import BELOW_CUT, Evidence
-from pipeline.detection.mixture import Fit
+from pipeline.detection.mixture import LIFTS, Fit
 from pipeline.detection.neighbours import Sessions
 from pipeline.occasions.windows import MAX_REPEATS
 
-# Weights in a shape: the days of the occasion proper, and those of its season.
-PEAK_WEIGHT, SEASON_WEIGHT = 0.5, 0.05
+# The weight in a shape of the days of the occasion proper.
+PEAK_WEIGHT = 0.5
+# A day is in season when a typical song of the occasion is up by half, at a weight in this range.
+SEASON_LIFT, SEASON_WEIGHTS = 0.5, (0.01, 0.1)
 # Where an occasion has no music, the songs of these days on either side are still ranked.
 NEAR_DAYS = 1
 # Log odds. A keyword is a hint, as "whiskey" shows, and a curator's label is as good as settled.
-KEYWORD_ODDS, LABEL_ODDS = 3.0, 12.0
+KEYWORD_ODDS, LABEL_ODDS = 5.0, 12.0
 # A song that is left out in spite of such a lift is owed a reason.
 RISING_LIFT = 2
+# Log odds from which a song is as good as sure, and what its listening then adds to its score.
+SURE_ODDS, PROMINENCE = 3, 2
 
 _RIVALS = {
     "release": "it came out or came back, and then faded",
@@ -37,7 +41,7 @@ def measure(evidence: Evidence, fit: Fit) -> pl.DataFrame:
     years = evidence.years
     shape = np.array(fit.season.shape)
     peaks = [shape[year.cells] >= PEAK_WEIGHT for year in years]
-    seasons = [shape[year.cells] >= SEASON_WEIGHT for year in years]
+    seasons = [shape[year.cells] >= _season_weight(fit) for year in years]
     nears = [abs(year.window.offsets) <= NEAR_DAYS for year in years]
 
     def heard(days: list[np.ndarray]) -> list[np.ndarray]:
@@ -51,7 +55,12 @@ def measure(evidence: Evidence, fit: Fit) -> pl.DataFrame:
     # Half a listen stands in for none, and on a chart so does a count below the cut.
     off_season = np.maximum(totals - evidence.summed(in_season), 0.5)
     usual = off_season / max(evidence.volume - volume(seasons), 1)
+    peak_volume = np.full(len(usual), volume(peaks))
     if evidence.is_chart:
+        charted = [
+            (year.heard > 0) @ (year.volume * days) for year, days in zip(years, peaks, strict=True)
+        ]
+        peak_volume = evidence.summed(charted)
         usual = np.maximum(usual, BELOW_CUT * np.median(years[-1].cutoff / years[-1].volume))
     inside = evidence.listens / sum(len(year.cells) for year in years) * (len(shape) - 1)
     other_days = max(evidence.days - sum(len(year.cells) for year in years), 1)
@@ -67,7 +76,8 @@ def measure(evidence: Evidence, fit: Fit) -> pl.DataFrame:
             "song": evidence.songs,
             "track": evidence.latest([year.window.tracks for year in years]),
             "factor": fit.season.evidence(evidence) - background,
-            "lift": on_peak / max(volume(peaks), 1) / usual,
+            "lift": on_peak / np.maximum(peak_volume, 1) / usual,
+            "listens": evidence.summed(in_season),
             "seasons": evidence.summed([listens > 0 for listens in in_season]).astype(np.int32),
             "season_share": inside / (inside + outside),
             "rival": kinds.gather(evidence.latest([year.rival_kind for year in years])),
@@ -78,16 +88,29 @@ def measure(evidence: Evidence, fit: Fit) -> pl.DataFrame:
     return measures if fit.has_music else measures.filter(evidence.summed(heard(nears)) > 0)
 
 
+def measure_unheard(evidence: Evidence, fit: Fit, tracks: np.ndarray) -> pl.DataFrame:
+    """Like `measure`, for the songs heard only outside the windows. `tracks` is indexed by song."""
+    songs = np.setdiff1d(np.flatnonzero(evidence.totals), evidence.songs, assume_unique=True)
+    factors = fit.season.unheard(evidence, evidence.totals[songs])
+    return pl.DataFrame({"song": songs, "track": tracks[songs], "factor": factors}).with_columns(
+        lift=0.0, listens=0.0, seasons=0, season_share=0.0, is_repeat=False, is_neighbours=False
+    )
+
+
 def season(fit: Fit, cells: Cells, weekday: int) -> tuple[np.ndarray, np.ndarray]:
     """The offsets and weights of the days in season, for an occasion on that weekday."""
     offsets = cells.offsets
     weights = np.array(fit.season.shape)[cells.of(offsets, weekday)]
-    days = np.flatnonzero((weights >= SEASON_WEIGHT) | (offsets == 0))
+    days = np.flatnonzero((weights >= _season_weight(fit)) | (offsets == 0))
     # A stray day, a week or more from the rest, is no part of the season.
     spell = np.cumsum(np.diff(days, prepend=days[0]) >= 7)
     days = days[spell == spell[days == cells.before]]
     chosen = slice(days[0], days[-1] + 1)
     return offsets[chosen], weights[chosen] / weights[chosen].max()
+
+
+def _season_weight(fit: Fit) -> float:
+    return float(np.clip(SEASON_LIFT / np.exp(np.log(LIFTS) @ fit.season.weights), *SEASON_WEIGHTS))
 
 
 def hints(is_keyword: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -102,13 +125,18 @@ def score(songs: pl.DataFrame, fit: Fit, sessions: Sessions | None) -> pl.DataFr
     factors = np.minimum(factors, factors * independence)
     prior = fit.season.log_odds
     hinted = hints(songs["is_keyword"].to_numpy(), labels)
-    scores = own = prior + hinted + factors
+    odds = own = prior + hinted + factors
     if fit.has_music:
-        groups = songs["album"].to_numpy(), songs["artist"].to_numpy()
-        scores = neighbours.with_company(own, prior, *groups, sessions)
+        albums, artists = songs["album"].to_numpy(), songs["artist"].to_numpy()
+        odds = neighbours.with_company(own, prior, albums, artists, sessions)
+    has_company = odds - own > 1
+    # Half of a hint is tempered too, so that a keyword does not outrank every sure song without.
+    odds = _tempered(odds - hinted / 2) + hinted / 2
+    if fit.has_music:
+        odds += neighbours.inherited(hinted > 0, artists, sessions)
     # Evidence orders the labelled songs among themselves, but does not overrule the curator.
-    labelled = labels * (LABEL_ODDS + np.logaddexp(0, labels * (scores - hinted)))
-    scores = np.where(labels == 0, scores, labelled).round(4)
+    odds = np.where(odds * labels < 0, labels * expit(odds * labels), odds).round(4)
+    scores = odds + _prominence(songs, odds)
     rival = (
         pl.when("is_selected")
         .then(None)
@@ -124,10 +152,23 @@ def score(songs: pl.DataFrame, fit: Fit, sessions: Sessions | None) -> pl.DataFr
     )
     return songs.with_columns(
         score=scores,
-        probability=expit(scores),
-        is_selected=(scores > 0) & fit.has_music,
-        has_company=scores - own > 1,
+        probability=expit(odds),
+        is_selected=(odds > 0) & fit.has_music,
+        has_company=has_company,
     ).with_columns(rival=rival)
+
+
+def _tempered(odds: np.ndarray) -> np.ndarray:
+    """No model is right enough for odds of a billion to one, so beyond sure they grow slowly."""
+    excess = np.maximum(odds - SURE_ODDS, 0)
+    return odds - excess + SURE_ODDS * np.log1p(excess / SURE_ODDS)
+
+
+def _prominence(songs: pl.DataFrame, odds: np.ndarray) -> np.ndarray:
+    """Among the songs that belong, those that the occasion brings the most listening go first."""
+    gained = songs["listens"].to_numpy() * (1 - 1 / np.maximum(songs["lift"].to_numpy(), 1))
+    typical = np.median(gained[odds > 0]) if (odds > 0).any() else 0
+    return PROMINENCE * np.log1p(gained / max(typical, 1)) * np.tanh(np.maximum(odds, 0))
 
 
 def reason(years: int) -> pl.Expr:
@@ -140,7 +181,7 @@ def reason(years: int) -> pl.Expr:
         .then(pl.format("{} times its usual share on the occasion", times))
         .otherwise(pl.lit("played around the occasion")),
         pl.when(years > 1).then(pl.format(f"in season in {{}} of {years} years", "seasons")),
-        pl.when("has_company").then(pl.lit("heard with, or made by the same hands as, its music")),
+        pl.when("has_company").then(pl.lit("keeps festive company")),
         pl.when("is_keyword").then(pl.lit("has a keyword")),
         pl.when(pl.col("label") > 0).then(pl.lit("labelled by a curator")),
         pl.when(pl.col("label") < 0).then(pl.lit("but a curator said no")),

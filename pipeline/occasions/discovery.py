@@ -10,10 +10,10 @@ from pipeline.occasions.windows import cutoffs
 
 PREFIX = "day-"
 
-# A song is held against these days: a weekly habit shows a week away, and a release lingers.
+# A song is held against its mean and these days: a weekly habit shows a week away, and a release lingers.
 CONTROLS = (-7, 3, 7)
 REACH = max(map(abs, CONTROLS))
-MIN_LIFT = 1.7
+MIN_LIFT, MIN_LISTENS = 1.7, 2
 # Log likelihood ratios: below the first is chance, and no one song counts beyond the second.
 CHANCE, CERTAIN = 3, 10
 # However popular a song is, a day of it weighs no more than this many listens.
@@ -31,34 +31,41 @@ def slug_of(day: date) -> str:
     return f"{PREFIX}{day:%m-%d}"
 
 
-def surges(counts: Iterable[pl.DataFrame], days: pl.DataFrame) -> pl.DataFrame:
-    """The `surge` of each of `days` that has a later day among them to be held against."""
+def surges(counts: Iterable[pl.DataFrame], days: pl.DataFrame, artists: np.ndarray) -> pl.DataFrame:
+    """The `surge` of each day that has a later one to be held against. `artists` is by track."""
     least = days["signal"].to_numpy() * MIN_SHARE
     rows = pl.concat(
         frame.select("day", "track", "signal").filter(pl.col("signal") >= least.min())
         for frame in counts
     )
-    rows = rows.filter(pl.col("signal").max().over("track") > CHANCE)
-    tracks = rows["track"].rank("dense").to_numpy().astype(np.intp) - 1
+    rows = rows.filter(pl.col("signal").max().over("track") >= MIN_LISTENS)
+    known, tracks = np.unique(rows["track"].to_numpy(), return_inverse=True)
+    acts = np.where(artists[known] != 0, artists[known], -1 - known)
     # Days are rows, and an absent song stands at half the cut, if there is one.
     unseen = np.maximum(cutoffs(days), least) / 2
-    heard = np.repeat(unseen[:, None], tracks.max(initial=-1) + 1, axis=1)
+    heard = np.repeat(unseen[:, None], len(known), axis=1)
     heard[days["day"].search_sorted(rows["day"]), tracks] = rows["signal"].to_numpy()
     numbers, volume = days["day"].cast(pl.Int32).to_numpy(), days["signal"].to_numpy()
+    levels = heard.sum(axis=0) / volume.sum()
     surge = np.full(days.height, np.nan)
     for index, number in enumerate(numbers):
         controls = np.flatnonzero(np.isin(numbers - number, CONTROLS))
         if (controls > index).any():
-            usual = (heard[controls] * (volume[index] / volume[controls, None])).max(axis=0)
-            is_up = heard[index] > np.maximum(MIN_LIFT * usual, unseen[index])
-            surge[index] = _surge(heard[index, is_up], usual[is_up])
+            shares = np.maximum((heard[controls] / volume[controls, None]).max(axis=0), levels)
+            usual = shares * volume[index]
+            is_up = heard[index] >= np.maximum(
+                MIN_LIFT * usual, max(2 * unseen[index], MIN_LISTENS)
+            )
+            surge[index] = _surge(heard[index, is_up], usual[is_up], acts[is_up])
     return days.select("day", "region", surge=surge.round(2)).drop_nans("surge")
 
 
-def _surge(heard: np.ndarray, usual: np.ndarray) -> float:
-    both = heard + usual
-    ratios = heard * np.log(2 * heard / both) + usual * np.log(2 * usual / both)
-    return float(((ratios / (1 + both / MAX_LISTENS)).clip(CHANCE, CERTAIN) - CHANCE).sum())
+def _surge(heard: np.ndarray, usual: np.ndarray, artists: np.ndarray) -> float:
+    """An artist's songs are not independent witnesses, or every album would be proposed."""
+    ratios = heard * np.log(heard / usual) - (heard - usual)
+    surges = (ratios / (1 + (heard + usual) / MAX_LISTENS)).clip(CHANCE, CERTAIN) - CHANCE
+    by_artist = np.bincount(np.unique(artists, return_inverse=True)[1], surges)
+    return float(np.minimum(by_artist, 2 * (CERTAIN - CHANCE)).sum())
 
 
 def proposals(scanned: pl.DataFrame, listed: Sequence[date]) -> list[date]:

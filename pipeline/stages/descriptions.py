@@ -15,7 +15,7 @@ from pipeline.store.tables.listening import COUNTS, FRAGMENTS, TRACK_DETAILS, TR
 
 
 class Descriptions:
-    """Arrays indexed by track. Texts are kept as hashes, which are 0 where the text is unknown."""
+    """Arrays indexed by track. Artists and albums are numbered, with 0 for an unknown one."""
 
     def __init__(self, release: Release) -> None:
         self.release = release
@@ -38,11 +38,11 @@ class Descriptions:
 
     @cached_property
     def artists(self) -> np.ndarray:
-        return self._by_track(_hashed("artist"))
+        return self._numbered("artist")
 
     @cached_property
     def albums(self) -> np.ndarray:
-        return self._by_track(_hashed("album"))
+        return self._numbered("album")
 
     @cached_property
     def versions(self) -> pl.DataFrame:
@@ -95,13 +95,13 @@ class Descriptions:
             self._keywords[keywords] = self._by_track(mentions(keywords))
         return self._keywords[keywords]
 
+    def _numbered(self, name: str) -> np.ndarray:
+        hashes = self._by_track(pl.col(name).str.to_lowercase().hash() * pl.col(name).is_not_null())
+        return pl.Series(hashes).rank("dense").to_numpy().astype(np.int32) * (hashes != 0)
+
     def _by_track(self, value: pl.Expr) -> np.ndarray:
         rows = self.release.scan(TRACK_DETAILS).select("track", value=value)
         tracks, values = (column.to_numpy() for column in rows.collect(engine="streaming"))
         by_track = np.zeros(self.release.rows(TRACK_KEYS), values.dtype)
         by_track[tracks] = values
         return by_track
-
-
-def _hashed(name: str) -> pl.Expr:
-    return pl.col(name).str.to_lowercase().hash() * pl.col(name).is_not_null()

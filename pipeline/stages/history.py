@@ -79,19 +79,21 @@ class History:
 
     def sums(self, first: date, last: date) -> np.ndarray:
         """Each song's signal over those days, indexed by song."""
-        sums = np.zeros(len(self.songs))
-        for counts in self.counts(first, last):
-            np.add.at(sums, counts["song"].to_numpy(), counts["signal"].to_numpy().astype(float))
-        return sums
+        return self._by_song(self._track_sums(first, last))
 
     def totals(self, last: date) -> np.ndarray:
         """Each song's signal up to that day. Asked in order of days, it reads each day once."""
-        if last < self._summed_until or not self._sums.size:
-            self._sums = self.sums(date.min, last)
-        elif last > self._summed_until:
-            self._sums = self._sums + self.sums(self._summed_until + timedelta(1), last)
-        self._summed_until = last
-        return self._sums
+        return self._by_song(self._track_totals(last))
+
+    def main_tracks(self, last: date) -> np.ndarray:
+        """Each song's most played version up to that day, indexed by song."""
+        versions = self.descriptions.versions
+        tracks = versions["track"].to_numpy()
+        tracks = tracks[np.lexsort((versions["precedence"], -self._track_totals(last)[tracks]))]
+        songs, firsts = np.unique(self.songs[tracks], return_index=True)
+        main = np.arange(len(self.songs), dtype=np.int32)
+        main[songs] = tracks[firsts]
+        return main
 
     def window(self, day: date, before: int, after: int, songs: np.ndarray | None = None) -> Window:
         """The window around a day; given a mask indexed by song, of those songs only."""
@@ -103,6 +105,23 @@ class History:
         counts = pl.concat(frames) if frames else self._read(self.release, first, last)
         days = self.days_in(first, last).with_columns(min_listens=1)
         return windows.cut(day, counts, days, self.descriptions.versions)
+
+    def _by_song(self, sums: np.ndarray) -> np.ndarray:
+        return np.bincount(self.songs, sums, len(self.songs))
+
+    def _track_sums(self, first: date, last: date) -> np.ndarray:
+        sums = np.zeros(len(self.songs))
+        for counts in self.counts(first, last):
+            np.add.at(sums, counts["track"].to_numpy(), counts["signal"].to_numpy().astype(float))
+        return sums
+
+    def _track_totals(self, last: date) -> np.ndarray:
+        if last < self._summed_until or not self._sums.size:
+            self._sums = self._track_sums(date.min, last)
+        elif last > self._summed_until:
+            self._sums += self._track_sums(self._summed_until + timedelta(1), last)
+        self._summed_until = last
+        return self._sums
 
     @cached_property
     def _held(self) -> pl.DataFrame:

@@ -85,13 +85,20 @@ class Scorer:
         self, fit: Fit, labels: pl.DataFrame | None = None, hidden: np.ndarray | None = None
     ) -> pl.DataFrame:
         """The rows of `scores.score`."""
-        has_tail = fit.has_music and any(
-            self.years.on(day).window.min_listens > 1 for day in self.days
+        songs = self._described(
+            pl.concat(self._measures(fit), how="diagonal_relaxed"), labels, hidden
         )
-        bands = self._bands(fit) if has_tail else [self._evidence(fit.festive)]
-        songs = pl.concat([scores.measure(evidence, fit) for evidence in bands])
-        songs = self._described(songs, labels, hidden)
         return scores.score(songs, fit, self._sessions(songs) if fit.has_music else None)
+
+    def _measures(self, fit: Fit) -> Iterator[pl.DataFrame]:
+        if fit.has_music and any(self.years.on(day).window.min_listens > 1 for day in self.days):
+            yield from (scores.measure(band, fit) for band in self._bands(fit))
+            return
+        evidence = self._evidence(fit.festive)
+        yield scores.measure(evidence, fit)
+        if fit.has_music and evidence.has_rest:
+            tracks = self.history.main_tracks(self.schedule.close(self.days[-1]))
+            yield scores.measure_unheard(evidence, fit, tracks)
 
     def _described(
         self, songs: pl.DataFrame, labels: pl.DataFrame | None, hidden: np.ndarray | None

@@ -101,7 +101,8 @@ def _write_surges(draft: Draft, history: History) -> set[str]:
         stamp = resources.digest(history.version(*around), code)
         keys.add(key)
         if not draft.is_fresh(f"surges/{key}", stamp):
-            surges = discovery.surges(history.counts(*around), history.days_in(*around))
+            counts, days = history.counts(*around), history.days_in(*around)
+            surges = discovery.surges(counts, days, history.descriptions.artists)
             draft.write(SURGES, surges.filter(pl.col("day").is_between(first, last)), key)
             draft.set_stamp(f"surges/{key}", stamp)
     return keys
