@@ -24,6 +24,8 @@ CASES: dict[str, Callable[[Bench], None]] = {
     "queries": history.queries,
     "real": commands.real,
     "demo": commands.demo,
+    "expand": commands.expand,
+    "dags": commands.dags,
 }
 
 

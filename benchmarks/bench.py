@@ -26,9 +26,12 @@ class Bench:
     peers: tuple[str, ...]
     real: tuple[str, ...]
 
+    def output(self, name: str) -> Path:
+        return self.inputs.folder / "output" / name
+
     def fresh(self, name: str) -> Path:
         """A path for output, with nothing at it."""
-        path = self.inputs.folder / "output" / name
+        path = self.output(name)
         shutil.rmtree(path, ignore_errors=True)
         path.parent.mkdir(parents=True, exist_ok=True)
         return path

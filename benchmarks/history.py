@@ -35,7 +35,7 @@ class Slice:
 def history(bench: Bench) -> None:
     """Feeds all 425 days anew: speed, storage, memory, and the cost of one more day."""
     slices = _feed(bench)
-    home = _home(bench)
+    home = bench.output("history")
     ((listens, days),) = _query(home, "select sum(plays)::bigint, count(*) from coverage").rows()
     total = _total(slices)
     speed = f"{listens / total.seconds / 1e6:.1f}M listens/s"
@@ -139,21 +139,17 @@ def _total(slices: list[Slice]) -> Usage:
 def _rank(bench: Bench) -> Usage:
     """Ranks a copy of the fed home. Parts never change, so the copy shares their files."""
     home = bench.fresh("ranked")
-    shutil.copytree(_home(bench), home, ignore=shutil.ignore_patterns("data"))
-    shutil.copytree(_home(bench) / "data", home / "data", copy_function=os.link)
+    shutil.copytree(bench.output("history"), home, ignore=shutil.ignore_patterns("data"))
+    shutil.copytree(bench.output("history") / "data", home / "data", copy_function=os.link)
     return almanac(home, "run", bench.inputs.tracks())
 
 
 def _ranked(bench: Bench) -> Path:
     _slices(bench)
-    home = _home(bench).with_name("ranked")
+    home = bench.output("ranked")
     if not home.exists():
         _rank(bench)
     return home
-
-
-def _home(bench: Bench) -> Path:
-    return bench.inputs.folder / "output" / "history"
 
 
 def _record(bench: Bench) -> Path:

@@ -27,10 +27,10 @@ class Usage:
     peak_bytes: int
 
 
-def measure(*command: object) -> Usage:
+def measure(*command: object, environment: dict[str, str] | None = None) -> Usage:
     """Runs the command, which must succeed."""
     words = [sys.executable, "-m", "benchmarks.measure", *map(str, command)]
-    done = subprocess.run(words, cwd=ROOT, capture_output=True, text=True)
+    done = subprocess.run(words, cwd=ROOT, env=environment, capture_output=True, text=True)
     if done.returncode:
         raise SystemExit(f"{' '.join(words[3:])} failed:\n{done.stderr[-4000:]}")
     return Usage(**json.loads(done.stdout))

@@ -41,15 +41,15 @@ def storage_verdict(home: Path) -> str:
 
 def _race(bench: Bench, name: str, work: str, target: float, titles: Path | None) -> None:
     shape, log = SHAPES[name], bench.inputs.log(name)
-    extra = [titles] if titles else []
-    command = ["run", "--model", "gaussian"] if titles else ["ingest"]
+    command = ["run", "--model", "gaussian", titles] if titles else ["ingest"]
     options = () if shape.has_regions else OPTIONS
     ours: list[Usage] = []
     theirs: dict[str, list[Usage]] = {peer: [] for peer in bench.peers}
     outputs = {}
     for _ in range(bench.repeats):
         home = bench.fresh("almanac")
-        ours.append(almanac(home, *command, log, *extra, *options))
+        ours.append(almanac(home, *command, log, *options))
+        extra = (titles, _threshold(home)) if titles else ()
         for peer in bench.peers:
             outputs[peer], module = bench.fresh(peer), f"benchmarks.peers.{peer}_peer"
             theirs[peer].append(
@@ -75,6 +75,14 @@ def _race(bench: Bench, name: str, work: str, target: float, titles: Path | None
     for peer, usages in theirs.items():
         speed = f"{listens / median(usages) / 1e6:.1f}M listens/s; same results"
         row("", usages, speed, by=PEERS[peer])
+
+
+def _threshold(home: Path) -> int:
+    """Almanac lowers the paper's 1,500 listens where the log is small, and the peers follow."""
+    least = """
+        select sum(plays)::bigint as plays from engagement semi join rankings using (track_id)
+        group by track_id order by plays limit 1"""
+    return Release.current(Home.open(home)).query(least).item()
 
 
 def _checksum(shape: Shape, rows: str) -> str:

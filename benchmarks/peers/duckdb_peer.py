@@ -5,14 +5,14 @@ from datetime import date, timedelta
 
 import duckdb
 
-from benchmarks.peers.job import DAYS_AT_ONCE, THRESHOLD, Job, local_days, midnight, rank
+from benchmarks.peers.job import DAYS_AT_ONCE, Job, local_days, midnight, rank
 
 
 def rows_of(job: Job, day: date) -> str:
     if job.shape.is_daily:
         return f"from '{job.file(day)}'"
     if not job.shape.has_regions:
-        return f"""from '{job.input}/*'
+        return f"""from '{job.input}/*.parquet'
             where played_at >= '{midnight(day)}' and played_at < '{midnight(day + timedelta(1))}'"""
     bounds = local_days(day)
     values = ", ".join(
@@ -20,7 +20,7 @@ def rows_of(job: Job, day: date) -> str:
         for region, starts, ends in bounds
     )
     return f"""
-        select log.* from '{job.input}/*' as log
+        select log.* from '{job.input}/*.parquet' as log
         join (values {values}) as bounds (region, starts, ends) using (region)
         where played_at >= starts and played_at < ends
             and played_at >= '{min(starts for _, starts, _ in bounds)}'
@@ -58,22 +58,22 @@ def main(job: Job) -> None:
     if job.shape.is_daily:
         days = job.days_of_files()
     else:
-        span = f"select min(played_at)::date, max(played_at)::date from '{job.input}/*'"
+        span = f"select min(played_at)::date, max(played_at)::date from '{job.input}/*.parquet'"
         days = job.days_between(*database.sql(span).fetchall()[0])
     with ThreadPoolExecutor(DAYS_AT_ONCE) as pool:
         list(pool.map(lambda day: ingest(database.cursor(), job, day), days))
     if job.titles:
         popular = f"""
             with popular as (
-                select track_id from '{job.output}/engagement/*'
-                group by track_id having sum(plays) >= {THRESHOLD}
+                select track_id from '{job.output}/engagement/*.parquet'
+                group by track_id having sum(plays) >= {job.threshold}
             ), labelled as (
                 select track_id, title ilike '%christmas%' or album ilike '%christmas%'
                     as is_christmas
                 from '{job.titles}' semi join popular using (track_id)
             )
             select track_id, day, listeners, is_christmas
-            from '{job.output}/engagement/*' join labelled using (track_id)"""
+            from '{job.output}/engagement/*.parquet' join labelled using (track_id)"""
         rows = database.sql(popular).pl()
         rank(job, {column.name: column.to_numpy() for column in rows})
 

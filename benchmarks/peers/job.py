@@ -11,27 +11,29 @@ import numpy as np
 from benchmarks.shapes import SHAPES, ZONES, Shape
 
 DAYS_AT_ONCE = 2  # One day alone leaves a core idle part of the time.
-THRESHOLD = 1500
 RADIUS = 7
 OCCASIONS = {"christmas": date(2012, 12, 25), "new-years-eve": date(2012, 12, 31)}
 
 
 @dataclass(frozen=True)
 class Job:
-    """`SHAPE INPUT OUTPUT [TITLES]`. With titles, the job goes on to rankings."""
+    """`SHAPE INPUT OUTPUT [TITLES THRESHOLD]`. With titles, the job goes on to rankings."""
 
     shape: Shape
     input: Path
     output: Path
     titles: Path | None = None
+    threshold: int = 1500  # The fewest listens of a ranked track.
 
     @classmethod
     def from_arguments(cls) -> "Job":
-        shape, *paths = sys.argv[1:]
-        job = cls(SHAPES[shape], *map(Path, paths))
+        shape, log, output, *more = sys.argv[1:]
+        ranking = (Path(more[0]), int(more[1])) if more else ()
+        return cls(SHAPES[shape], Path(log), Path(output), *ranking)
+
+    def __post_init__(self) -> None:
         for name in ("listens", "engagement"):
-            (job.output / name).mkdir(parents=True)
-        return job
+            (self.output / name).mkdir(parents=True)
 
     @property
     def keys(self) -> list[str]:

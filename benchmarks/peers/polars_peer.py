@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 import polars as pl
 
-from benchmarks.peers.job import DAYS_AT_ONCE, THRESHOLD, Job, local_days, midnight, rank
+from benchmarks.peers.job import DAYS_AT_ONCE, Job, local_days, midnight, rank
 
 TIME = pl.col("played_at")
 
@@ -60,7 +60,7 @@ def main(job: Job) -> None:
         popular = (
             engagement.group_by("track_id")
             .agg(pl.sum("plays"))
-            .filter(pl.col("plays") >= THRESHOLD)
+            .filter(pl.col("plays") >= job.threshold)
         )
         mentions = pl.col("title", "album").str.contains("(?i)christmas")
         labelled = (

@@ -5,7 +5,7 @@ import os
 from pyspark.sql import SparkSession, Window
 from pyspark.sql import functions as f
 
-from benchmarks.peers.job import THRESHOLD, Job, rank
+from benchmarks.peers.job import Job, rank
 from benchmarks.shapes import ZONES
 
 SETTINGS = {
@@ -56,7 +56,7 @@ def main(job: Job) -> None:
         is_christmas = f.col("title").ilike("%christmas%") | f.col("album").ilike("%christmas%")
         labelled = (
             spark.read.parquet(str(job.titles))
-            .join(f.broadcast(totals.where(f.col("plays") >= THRESHOLD)), "track_id", "semi")
+            .join(f.broadcast(totals.where(f.col("plays") >= job.threshold)), "track_id", "semi")
             .select("track_id", is_christmas.alias("is_christmas"))
         )
         rows = engagement.join(f.broadcast(labelled), "track_id").toArrow()
