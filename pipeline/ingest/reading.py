@@ -70,9 +70,7 @@ def read(file: InputFile, options: Inputs) -> Reading | None:
 
 def open_table(path: Path, score: Score) -> Table:
     """The raw cells of a file in any format, under the header that `score` likes best."""
-    file = InputFile(str(path), path, is_named=True)
-    with _naming(file):
-        return _open(file, score, None)
+    return _open(InputFile(str(path), path, is_named=True), score, None)
 
 
 @contextmanager

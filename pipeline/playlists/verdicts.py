@@ -2,6 +2,8 @@
 
 import polars as pl
 
+from pipeline.playlists.entries import FIT_TO_PLAY
+
 LIST = ["occasion", "region", "year"]
 # Each value of a decision, with its verdict and its words.
 _MEANINGS = {
@@ -40,6 +42,17 @@ def rulings(decisions: pl.DataFrame, tracks: pl.DataFrame, places: pl.DataFrame)
                 pl.col("decided_at").dt.date(),
             ),
         )
+    )
+
+
+def by_list(ruled: pl.DataFrame, playlists: pl.DataFrame, ranked: pl.DataFrame) -> pl.DataFrame:
+    """The rulings for each year. Bans hold in every ranked one, but pins make up no past lists."""
+    place, is_wanted = ["occasion", "region"], pl.col("verdict").is_in(FIT_TO_PLAY)
+    return pl.concat(
+        [
+            playlists.unique().join(ruled.filter(is_wanted), on=place),
+            pl.concat([playlists, ranked]).unique().join(ruled.filter(~is_wanted), on=place),
+        ]
     )
 
 

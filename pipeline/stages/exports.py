@@ -47,7 +47,7 @@ def exported(home: Home, listing: Listing, name: str, folder: Path | None = None
             "%s, so they are only named, and a player will not find them. %s", problem, advice
         )
     elif misses:
-        lines = "".join(f"\n  {entry['track_id']}  {caption(entry)}" for entry in misses)
+        lines = "".join(f"\n  {one_line(caption(entry))}" for entry in misses)
         log.warning("Left out with no %s, %d of %d:%s", form.needs, len(misses), total, lines)
     if form.needs == AUDIO_FILE:
         paths = (Path(entry["path"]) for entry in listing.entries if entry.get("path"))

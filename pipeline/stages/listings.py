@@ -33,12 +33,8 @@ def published_lists(release: Release) -> dict[tuple[str, str, int], Listing]:
     """Every published playlist by occasion, region and year, the oldest year first."""
     occurrences = {_KEY(row): row for row in release.records("from occasions")}
     sql = "from candidates where position is not null order by occasion, region, year, position"
-    lists = {key: list(entries) for key, entries in groupby(release.records(sql), _KEY)}
-    return {
-        key: _listing(occurrences[key], entries)
-        for key, entries in lists.items()
-        if key in occurrences
-    }
+    lists = groupby(release.records(sql), _KEY)
+    return {key: _listing(occurrences[key], list(entries)) for key, entries in lists}
 
 
 def candidates_of(release: Release, occurrence: Entry) -> dict[int, list[Entry]]:

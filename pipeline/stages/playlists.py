@@ -21,8 +21,8 @@ from pipeline.store.draft import Draft
 from pipeline.store.engine import polars_schema
 from pipeline.store.release import Release
 from pipeline.store.schema import Table
-from pipeline.store.tables import listening
 from pipeline.store.tables.decisions import DECISIONS
+from pipeline.store.tables.listening import LABELS, PLAYLIST_ENTRIES, TRACK_DETAILS, TRACK_TOTALS
 from pipeline.store.tables.playlists import CANDIDATES, PLAYLISTS
 from pipeline.store.tables.seasons import OCCASIONS, RANKINGS
 from pipeline.store.tables.sound import SONG_VECTORS
@@ -31,10 +31,14 @@ from pipeline.store.tables.sound import SONG_VECTORS
 SHORTLIST = 50
 
 _INPUTS = (
-    *(OCCASIONS, RANKINGS, DECISIONS),
-    *(listening.TRACK_DETAILS, listening.TRACK_TOTALS),
+    OCCASIONS,
+    RANKINGS,
+    DECISIONS,
+    TRACK_DETAILS,
+    TRACK_TOTALS,
+    LABELS,
+    PLAYLIST_ENTRIES,
     SONG_VECTORS,
-    *(listening.LABELS, listening.PLAYLIST_ENTRIES),
 )
 _CODE = (
     "pipeline/playlists/*.py",
@@ -91,17 +95,8 @@ def _candidates(release: Release) -> pl.DataFrame:
     ]
     proposed = pl.concat([pl.DataFrame(seeded, schema=ranked.schema), ranked])
     tracks = described(release, {*proposed["track_id"], *ruled["track_id"]})
-    lists = pl.concat([selected.select(LIST), targets.select(LIST)]).unique()
-    # A pin does not make up playlists for past years that had none, but a ban holds in all.
-    ruled = pl.concat(
-        [
-            lists.join(ruled, on=["occasion", "region"]),
-            ranked.select(LIST)
-            .unique()
-            .join(lists, on=LIST, how="anti")
-            .join(ruled.filter(~pl.col("verdict").is_in(FIT_TO_PLAY)), on=["occasion", "region"]),
-        ]
-    )
+    lists = pl.concat([selected.select(LIST), targets.select(LIST)])
+    ruled = verdicts.by_list(ruled, lists, ranked.select(LIST))
     songs = tracks.select("track_id", "song_id")
     return (
         verdicts.overruled(proposed.join(songs, on="track_id", maintain_order="left"), ruled)
@@ -164,13 +159,11 @@ def _write_within(draft: Draft, table: Table, rows: pl.DataFrame, scope: Scope) 
     """Replaces the lists in the scope, and leaves the others as they were published."""
     schema, before = polars_schema(table), draft.release.scan(table).collect()
     rows = rows.select(schema.names()).cast(schema)
-    lists = pl.concat([before.select(LIST), rows.select(LIST)]).unique()
-    within = lists[[index for index, key in enumerate(lists.rows()) if scope.includes(*key)]]
+    lists = draft.release.scan(OCCASIONS).select(LIST).collect()
+    is_within = pl.Series([scope.includes(*key) for key in lists.rows()], dtype=pl.Boolean)
     after = pl.concat(
-        [
-            before.join(within, on=LIST, how="anti", maintain_order="left"),
-            rows.join(within, on=LIST, how="semi", maintain_order="left"),
-        ]
+        side.join(lists.filter(holds), on=LIST, how="semi", maintain_order="left")
+        for side, holds in ((before, ~is_within), (rows, is_within))
     ).sort(LIST, maintain_order=True)
     if not after.equals(before):
         draft.write(table, after)

@@ -38,18 +38,24 @@ everyday as (
     semi join charts on members.region = charts.region
     group by members.occasion, members.region
     having avg((members.season_share < 0.9)::integer) >= 1 / 3
+),
+
+judged as (
+    select
+        *,
+        season_share >= $min_share or lift >= $min_lift as is_seasonal
+    from members
 )
 
 select
-    members.occasion,
-    members.region,
-    members.song_id,
-    members.track_id
-from members
-anti join everyday on members.occasion = everyday.occasion and members.region = everyday.region
-left join favourites on members.region = favourites.region and members.song_id = favourites.song_id
+    judged.occasion,
+    judged.region,
+    judged.song_id,
+    judged.track_id
+from judged
+anti join everyday on judged.occasion = everyday.occasion and judged.region = everyday.region
+left join favourites on judged.region = favourites.region and judged.song_id = favourites.song_id
 where
-    members.season_share >= $min_share
-    or members.lift >= $min_lift
+    judged.is_seasonal
     -- With no season yet to measure, a person's word stands unless the song is a steady favourite.
-    or (members.season_share is null and members.lift is null and favourites.song_id is null)
+    or (judged.season_share is null and judged.lift is null and favourites.song_id is null)
