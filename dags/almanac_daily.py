@@ -53,10 +53,12 @@ def engagement(taken: Order) -> Relay:
 )
 def wait_for_files() -> PokeReturnValue:
     dag_run, params = wiring.this_run(), wiring.params()
-    start = dag_run.data_interval_start or dag_run.run_after - timedelta(1)
-    days = [date.fromisoformat(day) for day in (params["first_day"], params["last_day"]) if day]
-    first, last = (days[0], days[-1]) if days else (start.date(), start.date())
-    batches = daily.batches(home, first, last, not days and dag_run.run_type != "backfill")
+    is_backfill = dag_run.run_type == "backfill"
+    first = last = (dag_run.data_interval_start or dag_run.run_after - timedelta(1)).date()
+    asked = [date.fromisoformat(day) for day in (params["first_day"], params["last_day"]) if day]
+    if asked and not is_backfill:
+        first, last = asked[0], asked[-1]
+    batches = daily.batches(home, first, last, looks_back=not (asked or is_backfill))
     if reason := daily.awaited(home, first, last, datetime.now(UTC)):
         log.info("%s", reason)
     return PokeReturnValue(is_done=not reason, xcom_value=[pack(batch) for batch in batches])
@@ -111,7 +113,7 @@ def load(batch: Order) -> None:
             type=["null", "string"],
             format="date",
             title="First day",
-            description="Leave empty for the run's own day, which is yesterday by default.",
+            description="Empty means the day before the logical date. A backfill ignores it.",
         ),
         "last_day": Param(
             None,

@@ -72,6 +72,11 @@ def optional(title: str, kind: str, description: str, **schema: Any) -> Param:
     return Param(None, type=["null", kind], title=title, description=description, **schema)
 
 
+def choice(title: str, names: dict[str, str], unchosen: str) -> Param:
+    shown = names | {"null": unchosen}
+    return optional(title, "string", "", enum=[None, *names], values_display=shown)
+
+
 @dag(
     description="Ranks an occasion or any date on request, and refreshes what late data restates",
     doc_md=__doc__,
@@ -79,17 +84,11 @@ def optional(title: str, kind: str, description: str, **schema: Any) -> Param:
     max_active_runs=1,  # Events that come meanwhile then wait together, for one run.
     is_paused_upon_creation=False,  # It only ever follows something that the user has started.
     params={
-        "occasion": optional(
-            "Occasion",
-            "string",
-            "Empty means all.",
-            enum=[*occasions, None],
-            values_display=occasions,
-        ),
+        "occasion": choice("Occasion", occasions, "All"),
         "day": optional("Or any date", "string", "In place of occasion and year.", format="date"),
         "year": optional("Year", "integer", "Empty means all.", minimum=1900, maximum=2200),
-        "region": optional("Region", "string", "Empty means all.", enum=[*regions, None]),
-        "model": optional("Model", "string", "Empty means as set.", enum=[*MODELS, None]),
+        "region": choice("Region", {region: region for region in regions}, "All"),
+        "model": choice("Model", {model: model for model in MODELS}, "As in the settings"),
         "radius": optional(
             "Radius", "integer", "Days around the occasion.", minimum=1, maximum=MAX_RADIUS
         ),

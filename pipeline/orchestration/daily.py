@@ -15,6 +15,8 @@ from pipeline.stages.tracks import write_tracks
 from pipeline.store.draft import Draft
 from pipeline.store.home import Home
 from pipeline.store.release import Release
+from pipeline.store.schema import Table
+from pipeline.store.tables.listening import COUNTS, DAY_TOTALS, FRAGMENTS
 
 # Airflow maps a task 1,024 times at most.
 MAX_BATCHES = 1024
@@ -105,7 +107,8 @@ def publish_intake(home: Home, name: str, batch: Batch) -> Taken:
 def engagement(home: Home, name: str, taken: Taken) -> Relay:
     def aggregate(draft: Draft) -> None:
         if draft.base.manifest.number:
-            write_engagement(draft, taken.first, taken.last)
+            days = {taken.first, taken.last} | _emptied_days(draft.base)
+            write_engagement(draft, min(days), max(days))
             write_tracks(draft)
 
     return Relay(home, f"{name}/engagement", {"aggregate": aggregate})
@@ -134,6 +137,15 @@ def verdict(home: Home, taken: Taken) -> tuple[str, list[str]]:
             "and clear this run. For a day without listens, put a file with only its header."
         )
     return "; ".join(f"{status}: {_listed(days[status])}" for status in sorted(days)), faults
+
+
+def _emptied_days(release: Release) -> set[date]:
+    """Days that are counted but have lost their sources, as the demo's do to a first real file."""
+
+    def days(table: Table) -> set[date]:
+        return {day for part in release.parts(table).values() for day in part.days}
+
+    return days(DAY_TOTALS) - days(FRAGMENTS) - days(COUNTS)
 
 
 def _status(of_regions: set[str], has_file: bool) -> str:

@@ -38,6 +38,9 @@ parallelism = {parallelism}
 fernet_key = {fernet_key}
 hostname_callable = socket.gethostname
 
+[database]
+sql_alchemy_connect_args = pipeline.orchestration.sqlite.CONNECT_ARGS
+
 [scheduler]
 # Tasks are forked from a process that has already imported the slow libraries.
 mp_start_method = forkserver

@@ -1,6 +1,6 @@
 """Joins the pages to Airflow: its address, its logins and its rights.
 
-The scheduler and every task load the plugin, so nothing heavy is imported until a page is asked for.
+The scheduler and every task load the plugin, so nothing heavy is imported until a page is wanted.
 """
 
 from functools import cached_property

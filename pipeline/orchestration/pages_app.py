@@ -11,7 +11,6 @@ from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from pipeline.errors import AlmanacError
 from pipeline.report import templating
 from pipeline.stages.curation import curate
-from pipeline.stages.pages.contents import Key
 from pipeline.stages.pages.site import Site, Visitor
 from pipeline.stages.pages.tracks import loaded_playlist, suggestions_page
 from pipeline.stages.ratings import rate
@@ -79,36 +78,44 @@ def create_app(
         return HTMLResponse(site.render("suggestions.html", page, visitor))
 
     @app.post("/suggestions.html")
-    def rate_suggestion(visitor: Editor, playlist: str, rating: str, track: str) -> Response:
+    def rate_suggestion(
+        visitor: Editor, playlist: str, rating: str, track: str, resume: str = ""
+    ) -> Response:
         release = sites.current().release
         rate(release.home, loaded_playlist(release, playlist), rating, [track], visitor.name)
-        query = urlencode({"playlist": playlist})
-        return RedirectResponse(f"suggestions.html?{query}#{templating.anchor(track)}", 303)
+        return _back_to(resume or track, playlist=playlist)
 
     @app.post("/{region}/{occasion}/{year:int}.html")
     def decide(
         visitor: Editor,
-        key: Annotated[Key, Depends(Key)],
+        region: str,
+        occasion: str,
         action: str,
         track: str = "",
+        resume: str = "",
         words: Annotated[str, Form()] = "",
         is_local: Annotated[bool, Form()] = False,
     ) -> Response:
-        region = key.region if is_local else None
-        [done] = curate(open_home(), key.occasion, action, [track or words], region, visitor.name)
-        year = sites.current().contents.showing(key, done["track_id"]).year
-        return RedirectResponse(f"{year}.html#{templating.anchor(done['track_id'])}", 303)
+        only_in = region if is_local else None
+        [done] = curate(open_home(), occasion, action, [track or words], only_in, visitor.name)
+        return _back_to(resume or done["track_id"], decided=done["track_id"])
 
     @app.get("/{path:path}")
-    def show(visitor: Reader, path: str) -> Response:
+    def show(visitor: Reader, path: str, decided: str = "") -> Response:
         if path in templating.ASSETS:
             return Response(templating.asset(path), media_type=mimetypes.guess_type(path)[0])
         site, path = sites.current(), path or "index.html"
         if page := site.pages().get(path):
-            return HTMLResponse(site.render(path, page, visitor))
+            row = site.contents.find(path, decided) if decided else None
+            return HTMLResponse(site.render(path, page, visitor, decided=row))
         return _error_page(path, "The current release has no such page.", "index.html", 404)
 
     return app
+
+
+def _back_to(track_id: str, **query: str) -> Response:
+    """Shows the same page again, at the track's row."""
+    return RedirectResponse(f"?{urlencode(query)}#{templating.anchor(track_id)}", 303)
 
 
 def _error_page(path: str, error: str, back: str, status: int = 400) -> Response:

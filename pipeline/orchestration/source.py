@@ -29,7 +29,7 @@ class SourceFile:
 
     @property
     def has_changed(self) -> bool:
-        return SourceFile.at(self.path, self.day).version != self.version
+        return self.path.exists() and SourceFile.at(self.path, self.day).version != self.version
 
 
 def location(home: Home) -> Path:

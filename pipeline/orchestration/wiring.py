@@ -32,6 +32,7 @@ ENGAGEMENT = Asset("almanac_engagement")
 ATTRIBUTES = Asset("almanac_attributes")
 PLAYLISTS = Asset("almanac_playlists")
 
+AUDITS_PAGE = "/plugin/almanac/almanac/health.html#audits"
 MAX_NOTE_LENGTH = 1000
 RETRIES = 3
 # An AlmanacError needs a person, a failed audit above all. Anything else may pass.
@@ -136,7 +137,7 @@ def audited(relay: Callable[[Order], Relay], order: Any, *steps: str) -> list[An
             relay(order).audit(step)
         except AuditError:
             server = conf.get("api", "base_url", fallback="") or ""
-            log.error("The result is shown at %s/almanac/health.html#audits", server.rstrip("/"))
+            log.error("The result is shown at %s", server.rstrip("/") + AUDITS_PAGE)
             raise
 
     return [

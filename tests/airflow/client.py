@@ -13,6 +13,7 @@ from pipeline.store.home import Home
 
 SCHEDULED = ("almanac_attributes", "almanac_daily", "almanac_holidays")
 DAGS = (*SCHEDULED, "almanac_rank")
+VIEWER = {"username": "viewer", "password": "only-looking"}
 UNFINISHED = ("queued", "running")
 # Only a hang waits this long.
 PATIENCE_SECONDS = 1500

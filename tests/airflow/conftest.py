@@ -1,8 +1,8 @@
 """One Airflow for the whole session, started as a user starts it, and a browser logged in to it."""
 
+import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 import threading
@@ -10,9 +10,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.airflow.client import Airflow, free_port
+from pipeline.orchestration.launcher import prepare
+from pipeline.store.home import Home
+from tests.airflow.client import VIEWER, Airflow, free_port
 from tests.airflow.mailbox import Mailbox
 from tests.airflow.service import SETTINGS
 
@@ -40,6 +42,13 @@ def _launched(home, **environment):
             process.terminate()
 
 
+def _add_viewer(folder):
+    name, config, passwords = VIEWER["username"], folder / "airflow.cfg", folder / "passwords.json"
+    users = f"[core]\nsimple_auth_manager_users = admin:admin,{name}:viewer"
+    config.write_text(config.read_text().replace("[core]", users))
+    passwords.write_text(json.dumps(json.loads(passwords.read_text()) | {name: VIEWER["password"]}))
+
+
 @pytest.fixture(scope="session")
 def launch():
     """Runs `almanac airflow` on a home, and gives the process and what it printed once ready."""
@@ -59,6 +68,7 @@ def airflow(tmp_path_factory, mailbox):
     """A test that uses its home begins with `airflow.reset()` or `airflow.reset(like=a_home)`."""
     home = tmp_path_factory.mktemp("airflow-home")
     (home / "almanac.toml").write_text(SETTINGS + NOTIFIER)
+    _add_viewer(Path(prepare(Home.open(home), 0)["AIRFLOW_HOME"]))
     with _launched(home, AIRFLOW_CONN_SMTP_DEFAULT=mailbox.connection) as (_, printed):
         running = Airflow(printed["Address"], printed["Password"], home)
         running.start_schedules()
@@ -66,17 +76,9 @@ def airflow(tmp_path_factory, mailbox):
 
 
 @pytest.fixture(scope="session")
-def chromium():
-    if not (path := shutil.which("chromium")):
-        pytest.skip("Chromium is not on the PATH")
-    with sync_playwright() as playwright:
-        expect.set_options(timeout=BROWSER_PATIENCE_MS)
-        yield playwright.chromium.launch(executable_path=path)
-
-
-@pytest.fixture(scope="session")
 def logged_in(chromium, airflow):
     """A browser context that has been through Airflow's login form."""
+    expect.set_options(timeout=BROWSER_PATIENCE_MS)
     context = chromium.new_context(base_url=airflow.url, locale="en-US", timezone_id="UTC")
     context.set_default_timeout(BROWSER_PATIENCE_MS)
     with context.new_page() as page:

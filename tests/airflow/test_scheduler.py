@@ -80,11 +80,11 @@ def test_backfills_give_the_tables_of_one_run(airflow, tmp_path, timed):
     until(lambda: not airflow.api("dags/almanac_rank/assets/queuedEvents")["total_entries"], "")
     refreshes = airflow.succeeded(*airflow.runs("almanac_rank"))
     published = [
-        [airflow.task(run, "windows"), airflow.task(run, "publish")]
+        run | {"start_date": airflow.task(run, "windows")["start_date"]}
         for run in refreshes
         if airflow.task(run, "publish")["state"] == "success"
     ]
     assert len(published) == 1
-    print(f"almanac_rank, refreshing everything: {seconds(published[0]):.0f} s")
+    timed("almanac_rank, refreshing everything", published)
     assert_same_tables(home, reference)
     assert (home.path / "playlists" / "US" / "christmas.csv").exists()

@@ -82,6 +82,18 @@ def test_a_run_that_is_repeated_after_its_intake_still_builds_the_days_of_its_st
     assert plays(home) == {date(2024, 2, 2): 1}
 
 
+def test_a_first_real_file_takes_the_demos_days_out_of_engagement(home):
+    drop(home, "almanac-demo-2024-01-01.csv", date(2024, 1, 1))
+    load(home, date(2024, 1, 1))
+    drop(home, "almanac-demo-2024-03-05.csv")
+    drop(home, "2024-03-05.csv").write_text(f"{HEADER}ann,{DAY} 10:00:00,another\n")
+    load(home)
+    assert plays(home) == {DAY: 1}
+    assert Release.current(home).records("select track_id from engagement") == [
+        {"track_id": "another"}
+    ]
+
+
 def test_it_tells_complete_partial_empty_and_missing_days_apart(home):
     for number, listens in {1: 200, 2: 200, 3: 20, 4: 0, 6: 200}.items():
         drop(home, f"2024-03-0{number}.csv", date(2024, 3, number), listens)
