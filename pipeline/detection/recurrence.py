@@ -70,7 +70,7 @@ class Tally:
     def add_rounds(
         self, rounds: Rows, rows: Rows, times: Rows, counts: Floats, floors: Floats, totals: Floats
     ) -> None:
-        """Adds counts of a song at a time in a round. `floors` and `totals` are by round and time."""
+        """Adds counts by round, song and time. `floors` and `totals` are by round and time."""
         for index in np.flatnonzero(totals.sum(axis=1)):
             is_inside, total = rounds == index, totals[index]
             is_played = np.zeros(len(self.raised), np.bool_)

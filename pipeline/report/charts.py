@@ -1,6 +1,7 @@
 """Charts as SVG that reads on a light page and on a dark one."""
 
 import io
+import textwrap
 import warnings
 from typing import TYPE_CHECKING, Literal
 
@@ -64,7 +65,7 @@ def svg(chart: Chart) -> str:
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure(figsize=(8, 4), layout="constrained")
         draw(figure, chart)
-        figure.suptitle(chart.title, x=0.01, ha="left", weight="bold", size=12, wrap=True)
+        figure.suptitle(textwrap.fill(chart.title, 80), x=0.01, ha="left", weight="bold", size=12)
         figure.savefig(
             text, format="svg", transparent=True, metadata={"Date": None, "Title": chart.title}
         )
@@ -77,7 +78,6 @@ def _draw_lines(figure: "Figure", chart: Chart) -> None:
         axes.plot(
             series.x,
             _values(series),
-            label=series.name,
             color=COLOURS[index % len(COLOURS)],
             linestyle=_DASHES[index % len(_DASHES)],
             marker="o" if len(series.x) <= 31 else "",
@@ -94,7 +94,7 @@ def _draw_bars(figure: "Figure", chart: Chart) -> None:
     for index, series in enumerate(chart.series):
         places = [row - 0.4 + (index + 0.5) * height for row in range(len(series.x))]
         colour = COLOURS[index % len(COLOURS)]
-        axes.barh(places, _values(series), height, label=series.name, color=colour)
+        axes.barh(places, _values(series), height, color=colour)
     names = [str(name) for name in chart.series[0].x]
     axes.set_yticks(range(len(names)), names)
     axes.invert_yaxis()
@@ -119,7 +119,8 @@ def _draw_matrix(figure: "Figure", chart: Chart) -> None:
 
 def _add_legend(axes: "Axes", chart: Chart) -> None:
     if len(chart.series) > 1:
-        axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+        names = [series.name for series in chart.series]
+        axes.legend(axes.containers or axes.lines, names, loc="upper left", bbox_to_anchor=(1, 1))
 
 
 def _values(series: Series) -> list[float]:

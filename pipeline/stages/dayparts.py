@@ -12,10 +12,9 @@ from pipeline.store.release import Release
 from pipeline.store.tables.listening import DAY_TOTALS
 from pipeline.store.tables.rhythms import DAYPART_COUNTS
 
-# One day with this many listens says all that a week can. Of such days, only those on these days
-# of the month are read: one in each of its weeks, and each on another weekday.
-AMPLE_LISTENS = 100_000
-SAMPLED_DAYS = (4, 12, 20, 28)
+# One large day says all that its week can, and reading it again costs more than loading it did.
+# So from this many listens on, only these days of the month are read, each on another weekday.
+SAMPLED_DAYS = {100_000: (4, 12, 20, 28), 2_000_000: (4, 20)}
 _DAYPART_SECONDS = 6 * 3600
 
 
@@ -49,7 +48,10 @@ def _wanted_days(release: Release) -> set[date]:
         .filter(pl.col("origin") != "counts", pl.col("tracks") > 0)
         .group_by("day")
         .agg(pl.sum("plays"))
-        .filter((pl.col("plays") < AMPLE_LISTENS) | pl.col("day").dt.day().is_in(SAMPLED_DAYS))
+        .filter(
+            (pl.col("plays") < listens) | pl.col("day").dt.day().is_in(sampled)
+            for listens, sampled in SAMPLED_DAYS.items()
+        )
     )
     return set(days.collect()["day"])
 

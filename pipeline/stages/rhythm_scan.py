@@ -79,8 +79,11 @@ class Scan:
         self._tallies[WEEKDAYS].add_rounds(weeks[day], rows, weekdays[day], above_cut, *sums)
         self.months.set(month, np.bincount(rows, above_cut, self.size), cutoffs, totals)
         self.listens[month] += np.bincount(self._place_of_track[tracks], signal, len(self.tracks))
-        is_crowd = days["is_crowd"].to_numpy()[day]
-        self._habits.add_days(rows, np.where(is_crowd, counts["listeners"], np.inf))
+        if days["is_crowd"].any():
+            in_crowd = (
+                days["is_crowd"].to_numpy()[day] * counts["listeners"].fill_null(0).to_numpy()
+            )
+            self._habits.add_month(rows, day, in_crowd, weekdays)
 
     def _add_dayparts(self, days: pl.DataFrame) -> None:
         release, span = self.history.release, (days["day"][0], days["day"][-1])

@@ -14,7 +14,7 @@ from pipeline.store.tables.columns import (
 
 DAYPART_COUNTS = Table(
     "daypart_counts",
-    "One row a track played in a region in a part of a day. Of large days, four a month.",
+    "One row a track played in a region in a part of a day. Large days are sampled.",
     (
         DAY,
         REGION,
