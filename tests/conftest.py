@@ -12,6 +12,7 @@ from pipeline.simulation.service import Service
 from pipeline.simulation.simulator import Simulator
 from pipeline.store import catalog
 from pipeline.store.home import Home
+from tests.report import autumn
 
 settings.register_profile(
     "seeded",
@@ -65,6 +66,24 @@ def simulated(simulated_home, home):
     shutil.copytree(simulated_home.path, home.path, dirs_exist_ok=True)
     catalog.repair(home)
     return home
+
+
+@pytest.fixture(scope="session")
+def autumn_home(tmp_path_factory):
+    """A home of two Halloweens in two regions, with awkward names. Only read it."""
+    home = Home.open(tmp_path_factory.mktemp("autumn-home"))
+    _invoke(home, ("run", autumn.write(tmp_path_factory.mktemp("autumn"), home)), fails=False)
+    return home
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    if not (path := shutil.which("chromium")):
+        pytest.skip("Chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
 
 
 def _invoke(home, arguments, fails):

@@ -1,7 +1,7 @@
 """How some songs were listened to, over the days around an occasion or the turns of a rhythm."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
@@ -38,23 +38,24 @@ class Curves:
         daily = listens / self._by_slot("days")
         return daily / (np.nanmean(daily) or 1)
 
-    def own_and_usual(self, song_ids: Iterable[str]) -> tuple[float, float] | None:
-        """Their share on the occasion, and their median share in the other slots."""
-        shares = self.shares(song_ids)
-        own, others = shares[self.own], np.delete(shares, self.own)
-        if np.isnan(own).all() or np.isnan(others).all():
-            return None
-        return float(np.nanmean(own)), float(np.nanmedian(others))
-
     @cached_property
     def _matrix(self) -> tuple[dict[str, int], np.ndarray]:
         songs = self.counts["song_id"]
         matrix = np.zeros((songs.n_unique(), len(self.labels)))
         places = songs.rank("dense").to_numpy() - 1, self.counts["slot"].to_numpy()
         matrix[places] = self.counts["listens"].to_numpy()
-        return {song: row for row, song in enumerate(songs.unique().sort())}, matrix
+        return {song: row for row, song in enumerate(songs.unique().sort().to_list())}, matrix
 
     def _by_slot(self, column: str) -> np.ndarray:
         values = np.full(len(self.labels), np.nan)
         values[self.totals["slot"].to_numpy()] = self.totals[column].to_numpy()
         return values
+
+
+def pooled(years: list[Curves]) -> Curves:
+    """Several years of one occasion added up, under the labels of the last."""
+    return replace(
+        years[-1],
+        totals=pl.concat(year.totals for year in years).group_by("slot").sum(),
+        counts=pl.concat(year.counts for year in years).group_by("song_id", "slot").sum(),
+    )

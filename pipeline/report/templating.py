@@ -1,11 +1,13 @@
 """The templates, and the ways in which they write numbers and dates."""
 
+import re
 from datetime import date
 from functools import cache
 from pathlib import Path, PurePath
 from typing import Any
 
 import jinja2
+from markupsafe import Markup, escape
 
 from pipeline import resources
 from pipeline.report import data_docs, drawing
@@ -55,6 +57,11 @@ def sentence(text: str | None) -> str:
     return text[0].upper() + text[1:] if text else ""
 
 
+def with_code(message: str) -> Markup:
+    """A message for the terminal, with its commands set as code."""
+    return Markup(re.sub(r"`(almanac[^`]*)`", r"<code>\1</code>", escape(message)))
+
+
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
@@ -66,7 +73,8 @@ def _environment() -> jinja2.Environment:
         auto_reload=False,
     )
     environment.filters |= {
-        each.__name__: each for each in (anchor, percent, figure, counted, day_month, sentence)
+        each.__name__: each
+        for each in (anchor, percent, figure, counted, day_month, sentence, with_code)
     } | {
         "date": lambda day: f"{day_month(day)} {day.year}",
         "number": lambda number: "–" if number is None else f"{number:,}",

@@ -11,14 +11,24 @@ with lists as (
     group by occasion, region, year
 ),
 
+spans as (
+    select
+        region,
+        max(day) as last_day
+    from day_totals
+    group by region
+),
+
 years as (
     select
         occasions.*,
         lists.basis,
         coalesce(lists.tracks, 0) as tracks,
-        occasions.status not in ('no data', 'forecast') as is_heard,
+        occasions.status not in ('no data', 'forecast') and occasions.day <= spans.last_day
+            as is_heard,
         lists.year is not null or occasions.status in ('published', 'forecast') as has_music
     from occasions
+    inner join spans on occasions.region = spans.region
     left join lists
         on
             occasions.occasion = lists.occasion

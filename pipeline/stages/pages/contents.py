@@ -103,19 +103,17 @@ class Contents:
         """The songs whose shares differ most from the year before, or from another region."""
         return self._by_list("report/comparisons", most=MAX_EXAMPLES)
 
-    def heard(self, key: Key) -> Entry | None:
-        """The occurrence whose listening stands behind a list: its own, or the latest before."""
+    def heard(self, key: Key) -> list[Entry]:
+        """The occurrences whose listening stands behind a list: its own and the earlier ones."""
         years = self.occasions[key.region, key.occasion]
-        heard = [row for row in years if row["is_heard"] and row["year"] <= key.year]
-        return heard[-1] if heard else None
+        return [row for row in years if row["is_heard"] and row["year"] <= key.year]
 
-    def showing(self, key: Key, track_id: str) -> Key:
-        """This page if it shows the track, else the newest of the same occasion."""
-        if key in self.pages and any(
-            row["track_id"] == track_id for row in self.songs[key].shown()
-        ):
-            return key
-        return max((each for each in self.pages if each[:2] == key[:2]), default=key)
+    def find(self, path: str, track_id: str) -> Entry | None:
+        """The track's row on the page at that path, else on the newest of the same occasion."""
+        own = [key for key in self.pages if key.path == path]
+        newest = sorted(key for key in self.pages for at in own if key[:2] == at[:2])[-1:]
+        rows = (row for key in own + newest for row in self.songs[key].shown())
+        return next((row for row in rows if row["track_id"] == track_id), None)
 
     def last_day(self, region: str) -> date:
         return self.regions[region]["last_day"]

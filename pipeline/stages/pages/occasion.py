@@ -4,9 +4,11 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
+import numpy as np
+
 from pipeline.playlists.entries import Entry
 from pipeline.report import drawing
-from pipeline.report.curves import Curves
+from pipeline.report.curves import Curves, pooled
 from pipeline.stages.pages.contents import MAX_OTHERS, Contents, Key, Songs
 from pipeline.stages.pages.listening import Listening
 
@@ -16,13 +18,15 @@ MAX_REGIONS = 4
 
 def occasion_page(contents: Contents, listening: Listening, key: Key) -> dict[str, Any]:
     songs, heard = contents.songs[key], contents.heard(key)
-    curves = listening.curves(heard) if heard else None
+    # A rhythm's curves span twelve months, which say enough.
+    behind = heard[-1:] if contents.pages[key]["source"] == "rhythm" else heard
+    drawn = [(row, curves) for row in behind if (curves := listening.curves(row))]
     years = contents.occasions[key.region, key.occasion]
     earlier = [row for row in years if row["tracks"] and row["year"] < key.year]
     return {
         "region": key.region,
         "page": contents.pages[key],
-        "heard": heard,
+        "is_heard": bool(heard),
         "years": [(row["year"], row["path"]) for row in years if row["path"]],
         "elsewhere": [
             (region, page["path"])
@@ -31,15 +35,15 @@ def occasion_page(contents: Contents, listening: Listening, key: Key) -> dict[st
         ],
         "songs": songs,
         "most": MAX_OTHERS,
-        "curves": curves,
-        "plot": _plot(curves, songs) if curves else None,
-        "shares": curves.own_and_usual(_ids(songs.playlist)) if curves else None,
+        "chart": _chart(*drawn[-1], songs) if drawn else None,
+        "curves": pooled([curves for _, curves in drawn]) if drawn else None,
+        "pooled_years": len(drawn),
         "turnover": _turnover(songs, contents, earlier[-1]) if earlier and songs.playlist else None,
-        "comparisons": _comparisons(contents, Key.of(heard)) if heard else [],
+        "comparisons": _comparisons(contents, Key.of(heard[-1])) if heard else [],
     }
 
 
-def _plot(curves: Curves, songs: Songs) -> drawing.Plot:
+def _chart(occurrence: Entry, curves: Curves, songs: Songs) -> dict[str, Any]:
     name, own = ("The playlist", songs.playlist)
     if not own:
         name, own = ("The shortlist", songs.shortlist[:MAX_OTHERS])
@@ -51,7 +55,14 @@ def _plot(curves: Curves, songs: Songs) -> drawing.Plot:
         (name, "own"): listens,
     }
     drawn = {names: curves.relative(each) for names, each in series.items() if (each > 0).any()}
-    return drawing.plot(drawn, curves.labels, curves.own)
+    shares = curves.shares(_ids(songs.playlist))
+    return {
+        "day": occurrence["day"],
+        "plot": drawing.plot(drawn, curves.labels, curves.own),
+        "peak": curves.labels[np.nanargmax(shares)],
+        "peak_share": np.nanmax(shares),
+        "median_share": np.nanmedian(shares),
+    }
 
 
 def _turnover(songs: Songs, contents: Contents, earlier: Entry) -> dict[str, Any]:

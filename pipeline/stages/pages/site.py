@@ -40,12 +40,13 @@ class Site:
             path: ("audit.html", partial(health.audit_page, file)) for path, file in audits.items()
         }
 
-    def render(self, path: str, page: Page, visitor: Visitor | None = None) -> str:
+    def render(self, path: str, page: Page, visitor: Visitor | None = None, **more: Any) -> str:
         template, read = page
         return templating.render(
             template,
             path,
             **read(),
+            **more,
             visitor=visitor,
             manifest=self.release.manifest,
             year_paths=self._year_paths,
@@ -74,9 +75,8 @@ class Site:
         for region, path in self._year_paths.items():
             pages[path] = ("year.html", partial(year_page, contents, region))
         for key in contents.pages:
-            if key.region in listening:
-                read = partial(occasion_page, contents, listening[key.region], key)
-                pages[key.path] = ("occasion.html", read)
+            read = partial(occasion_page, contents, listening[key.region], key)
+            pages[key.path] = ("occasion.html", read)
         return pages
 
     def _evaluations(self) -> dict[str, Any]:
