@@ -31,8 +31,8 @@ MAX_NEIGHBOURS = 2
 ROUNDS = 6
 # The part of its template that a shape keeps, so that no day of a run-up is ruled out by chance.
 TEMPLATE_FLOOR = 0.25
-# Some ordinary listening is left on any day.
-MAX_FESTIVE = 0.9
+# Parts of a day. Less crowds out nobody, and some ordinary listening is always left.
+MIN_FESTIVE, MAX_FESTIVE = 0.15, 0.9
 
 
 class Season(msgspec.Struct, frozen=True):
@@ -90,12 +90,11 @@ def fit(evidence: Evidence, cells: Cells, clues: Clues) -> Fit:
     """Finds the strongest season. While that peaks on another day, sets it aside and goes on."""
     templates = np.array([*cells.templates(), *map(cells.run_up, clues.other_days)])
     trial = np.hstack([1 + TRIAL_LIFTS * template[:, None] for template in templates])
-    used = np.flatnonzero(evidence.listens >= MIN_LISTENS)
-    ratios = evidence.log_ratios(trial)[used].reshape(len(used), len(templates), len(TRIAL_LIFTS))
+    ratios = evidence.log_ratios(trial).reshape(-1, len(templates), len(TRIAL_LIFTS))
     tried = np.log(np.exp(ratios.clip(max=500)).mean(axis=2))
-    hints, artists = clues.hints[used], clues.artists[used]
+    hints, artists = clues.hints, clues.artists
     even = np.full(len(LIFTS), 1 / len(LIFTS)).tolist()
-    background = np.zeros(len(used))
+    background = np.zeros(len(evidence.songs))
     neighbours: list[Season] = []
     festive = None
 
@@ -107,19 +106,19 @@ def fit(evidence: Evidence, cells: Cells, clues: Clues) -> Fit:
             season, has_music = Season(templates[0].tolist(), even, trials[0][0]), False
             break
         season = Season(templates[best].tolist(), even, log_odds)
-        season = _learn(evidence, season, used, hints - background, hints)
-        factors = season.evidence(evidence)[used] - background
+        season = _learn(evidence, season, background, hints)
+        factors = season.evidence(evidence) - background
         log_odds, gain = _prevalence(factors, hints, artists)
         season = msgspec.structs.replace(season, log_odds=log_odds)
         members = expit(factors + hints + log_odds)
         has_music = _is_repertoire(gain, artists[members > 0.5], np.array(season.shape))
         if has_music and festive is None:
-            festive = _festive(evidence, used, members, len(season.shape))
+            festive = _festive(evidence, members, len(season.shape))
         if is_own(np.array(season.shape), cells, clues.other_days):
             break
         neighbours.append(season)
         background += _gains(factors, log_odds)
-    is_recurring = has_music and _recurs(evidence, season, used[members > 0.5])
+    is_recurring = has_music and _recurs(evidence, season, members > 0.5)
     return Fit(season, has_music, is_recurring, gain, neighbours, festive)
 
 
@@ -148,17 +147,14 @@ def peak_of(shape: np.ndarray, cells: Cells) -> int:
     return int(cells.offsets[shape[: cells.saturday].argmax()])
 
 
-def _learn(
-    evidence: Evidence, start: Season, used: np.ndarray, shifts: np.ndarray, hints: np.ndarray
-) -> Season:
+def _learn(evidence: Evidence, start: Season, background: np.ndarray, hints: np.ndarray) -> Season:
     season = start
     for _ in range(ROUNDS):
-        factors, within = _mixed(evidence.log_ratios(season.curves)[used], np.array(season.weights))
-        log_odds = _log_odds(factors + shifts - hints, hints)
-        members = np.zeros((len(evidence.songs), len(LIFTS)))
+        factors, within = _mixed(evidence.log_ratios(season.curves), np.array(season.weights))
+        log_odds = _log_odds(factors - background, hints)
         # Squared, so that the sure songs set the shape. Else a crowd of doubtful ones blurs it
         # into "played more this month than in others", which is true of every new song.
-        members[used] = within * expit(factors + shifts + log_odds)[:, None] ** 2
+        members = within * expit(factors - background + hints + log_odds)[:, None] ** 2
         weights = members.sum(axis=0) + PRIOR_SONGS / len(LIFTS)
         shape = _reshaped(evidence, season, members, np.array(start.shape))
         season = Season(shape.tolist(), (weights / weights.sum()).tolist(), log_odds)
@@ -223,10 +219,10 @@ def _recurs(evidence: Evidence, season: Season, members: np.ndarray) -> bool:
     return bool((years[members] > 1).sum() >= MIN_SONGS)
 
 
-def _festive(evidence: Evidence, used: np.ndarray, members: np.ndarray, cells: int) -> list[float]:
-    members = np.bincount(used, members, len(evidence.songs))
+def _festive(evidence: Evidence, members: np.ndarray, cells: int) -> list[float] | None:
     festive, years = np.zeros((2, cells))
     for year, rows in zip(evidence.years, evidence.rows, strict=True):
         festive[year.cells] += year.festive(members[rows])
         years[year.cells] += 1
-    return np.minimum(festive / np.maximum(years, 1), MAX_FESTIVE).tolist()
+    festive = np.minimum(festive / np.maximum(years, 1), MAX_FESTIVE)
+    return festive.tolist() if festive.max() >= MIN_FESTIVE else None

@@ -80,8 +80,8 @@ class Sessions:
         size = len(probabilities)
         shifts = np.bincount(self.songs, logit(local) - logit(daily)[self.days], size)
         listens = np.maximum(np.bincount(self.songs, minlength=size), 1)
-        shifts /= np.sqrt(listens) * (1 + listens / TAIL_LISTENS)
-        return shifts.clip(-PLAIN_COMPANY, MAX_SHIFT)
+        trust = 1 / (np.sqrt(listens) * (1 + listens / TAIL_LISTENS))
+        return (trust * shifts).clip(-PLAIN_COMPANY, MAX_SHIFT)
 
 
 def group_shifts(groups: np.ndarray, log_odds: np.ndarray, prior: float) -> np.ndarray:

@@ -6,9 +6,10 @@ from scipy.special import expit
 
 from pipeline.detection import curves, neighbours
 from pipeline.detection.curves import Cells
-from pipeline.detection.evidence import BELOW_CUT, Evidence
+from pipeline.detection.evidence import Evidence
 from pipeline.detection.mixture import LIFTS, Fit
 from pipeline.detection.neighbours import Sessions
+from pipeline.detection.year import BELOW_CUT
 from pipeline.occasions.windows import MAX_REPEATS
 
 # The weight in a shape of the days of the occasion proper.
@@ -38,11 +39,13 @@ _RIVALS = {
 
 def measure(evidence: Evidence, fit: Fit) -> pl.DataFrame:
     """What each song's own counts say. `factor` is its log Bayes factor."""
+    if not fit.has_music:
+        near = [year.heard @ (abs(year.window.offsets) <= NEAR_DAYS) for year in evidence.years]
+        evidence = evidence.narrowed(evidence.summed(near) > 0)
     years = evidence.years
     shape = np.array(fit.season.shape)
     peaks = [shape[year.cells] >= PEAK_WEIGHT for year in years]
     seasons = [shape[year.cells] >= _season_weight(fit) for year in years]
-    nears = [abs(year.window.offsets) <= NEAR_DAYS for year in years]
 
     def heard(days: list[np.ndarray]) -> list[np.ndarray]:
         return [year.heard @ chosen for year, chosen in zip(years, days, strict=True)]
@@ -67,14 +70,12 @@ def measure(evidence: Evidence, fit: Fit) -> pl.DataFrame:
     outside = np.maximum(totals - evidence.listens, 0) / other_days * (366 - len(shape))
 
     background = fit.background(evidence)
-    plays = evidence.summed(
-        [year.window.matrix("plays") @ days for year, days in zip(years, peaks, strict=True)]
-    )
+    plays = evidence.summed([year.plays @ days for year, days in zip(years, peaks, strict=True)])
     kinds = pl.Series([None, *list(curves.KINDS)[1:]])
-    measures = pl.DataFrame(
+    return pl.DataFrame(
         {
             "song": evidence.songs,
-            "track": evidence.latest([year.window.tracks for year in years]),
+            "track": evidence.tracks,
             "factor": fit.season.evidence(evidence) - background,
             "lift": on_peak / np.maximum(peak_volume, 1) / usual,
             "listens": evidence.summed(in_season),
@@ -85,7 +86,6 @@ def measure(evidence: Evidence, fit: Fit) -> pl.DataFrame:
             "is_neighbours": background > 1,
         }
     )
-    return measures if fit.has_music else measures.filter(evidence.summed(heard(nears)) > 0)
 
 
 def measure_unheard(evidence: Evidence, fit: Fit, tracks: np.ndarray) -> pl.DataFrame:
@@ -125,15 +125,14 @@ def score(songs: pl.DataFrame, fit: Fit, sessions: Sessions | None) -> pl.DataFr
     factors = np.minimum(factors, factors * independence)
     prior = fit.season.log_odds
     hinted = hints(songs["is_keyword"].to_numpy(), labels)
+    albums, artists = songs["album"].to_numpy(), songs["artist"].to_numpy()
     odds = own = prior + hinted + factors
     if fit.has_music:
-        albums, artists = songs["album"].to_numpy(), songs["artist"].to_numpy()
         odds = neighbours.with_company(own, prior, albums, artists, sessions)
     has_company = odds - own > 1
     # Half of a hint is tempered too, so that a keyword does not outrank every sure song without.
     odds = _tempered(odds - hinted / 2) + hinted / 2
-    if fit.has_music:
-        odds += neighbours.inherited(hinted > 0, artists, sessions)
+    odds += neighbours.inherited(hinted > 0, artists, sessions)
     # Evidence orders the labelled songs among themselves, but does not overrule the curator.
     odds = np.where(odds * labels < 0, labels * expit(odds * labels), odds).round(4)
     scores = odds + _prominence(songs, odds)
@@ -174,8 +173,8 @@ def _prominence(songs: pl.DataFrame, odds: np.ndarray) -> np.ndarray:
 def reason(years: int) -> pl.Expr:
     """The evidence in a row of `score` in words, where the occasion has that many years."""
     lift = pl.col("lift")
-    times = pl.when(lift < 10).then(lift.round(1).cast(pl.String))
-    times = times.otherwise(lift.round_sig_figs(2).cast(pl.Int64).cast(pl.String))
+    rounded = lift.round_sig_figs(2).cast(pl.Int64).cast(pl.String)
+    times = pl.when(lift < 10).then(lift.round(1).cast(pl.String)).otherwise(rounded)
     return pl.concat_str(
         pl.when(lift > 0)
         .then(pl.format("{} times its usual share on the occasion", times))

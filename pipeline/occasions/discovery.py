@@ -10,8 +10,8 @@ from pipeline.occasions.windows import cutoffs
 
 PREFIX = "day-"
 
-# A song is held against its mean and these days: a weekly habit shows a week away, and a release lingers.
-CONTROLS = (-7, 3, 7)
+# A song is held against its mean and these days: a habit shows a week away, and a release lingers.
+CONTROLS = (-7, -3, 3, 7)
 REACH = max(map(abs, CONTROLS))
 MIN_LIFT, MIN_LISTENS = 1.7, 2
 # Log likelihood ratios: below the first is chance, and no one song counts beyond the second.
@@ -20,11 +20,13 @@ CHANCE, CERTAIN = 3, 10
 MAX_LISTENS = 200
 # Songs with less of a day's listening are passed over, which bounds the work on a huge log.
 MIN_SHARE = 2e-6
+# With no more listens a day than this, a log is scanned for returns too.
+THIN_LISTENS = 2000
 # A proposed day has this much more surge than its weekday has in the weeks around.
 MIN_EXCESS = 2 * (CERTAIN - CHANCE)
 # A festival's days are one proposal, and the days beside a listed occasion are that occasion's.
-APART_DAYS, BESIDE_DAYS = 4, 1
-MAX_A_YEAR = 8
+APART_DAYS, BESIDE_DAYS = 2, 1
+MAX_A_YEAR = 12
 
 
 def slug_of(day: date) -> str:
@@ -68,15 +70,39 @@ def _surge(heard: np.ndarray, usual: np.ndarray, artists: np.ndarray) -> float:
     return float(np.minimum(by_artist, 2 * (CERTAIN - CHANCE)).sum())
 
 
+def returns(counts: Iterable[pl.DataFrame]) -> pl.DataFrame:
+    """Each day's `surge` from songs that were played on the same date in earlier years.
+
+    A station plays a song once in a day, so only its returns can show that it belongs there.
+    """
+    day = pl.col("day")
+    earlier = pl.int_range(pl.len())
+    ratio = pl.col("again") * (pl.col("again") * 365 / pl.col("before")).log() - pl.col("again")
+    return (
+        pl.concat(frame.select("day", "track") for frame in counts)
+        .sort("day")
+        .with_columns(date=day.dt.month().cast(pl.Int16) * 32 + day.dt.day())
+        .with_columns(again=earlier.over("track", "date"), before=earlier.over("track"))
+        .filter(pl.col("again") > 0)
+        .group_by("day")
+        .agg(surge=((ratio + 1).clip(CHANCE, CERTAIN) - CHANCE).sum().round(2))
+    )
+
+
+def are_one(day: date, other: date) -> bool:
+    """Whether two days are so near in the year that they would be one festival."""
+    apart = abs(day.timetuple().tm_yday - other.timetuple().tm_yday)
+    return min(apart, 365 - apart) <= APART_DAYS
+
+
 def proposals(scanned: pl.DataFrame, listed: Sequence[date]) -> list[date]:
     """The days that stand out most in their year, but for those of the listed occasions."""
     surge = pl.col("surge")
     usual = surge.rolling_median(9, min_samples=1, center=True).over(pl.col("day").dt.weekday())
     peaks = (
         scanned.sort("day")
-        .with_columns(excess=surge - usual - 2 * usual.sqrt())
-        .filter(pl.col("excess") >= MIN_EXCESS)
-        .sort("excess", "day", descending=[True, False])
+        .filter(surge - usual - 2 * usual.sqrt() >= MIN_EXCESS)
+        .sort(surge - usual / 2, "day", descending=[True, False])
     )
     stronger: list[date] = []
     proposed: list[date] = []

@@ -82,8 +82,8 @@ def signal(is_crowd: pl.Expr) -> pl.Expr:
 
 def cutoffs(days: pl.DataFrame) -> np.ndarray:
     """The signal of each day's last chart entry, and 0 for a day that is no chart."""
-    cutoff = pl.col("chart_cutoff") * pl.col("signal") / pl.coalesce("plays", "listeners")
-    return days.select(cutoff.fill_null(0)).to_series().to_numpy()
+    counts = days["plays"].fill_null(days["listeners"]).to_numpy()
+    return np.nan_to_num(days["chart_cutoff"].to_numpy() * days["signal"].to_numpy() / counts)
 
 
 def cut(day: date, counts: pl.DataFrame, days: pl.DataFrame, versions: pl.DataFrame) -> Window:

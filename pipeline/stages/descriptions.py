@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 
 from pipeline.detection.keywords import mentions
-from pipeline.occasions.calendar import Occurrence
 from pipeline.stages.labels import labelled
 from pipeline.store.release import Release
 from pipeline.store.songs import song_numbers
@@ -69,7 +68,7 @@ class Descriptions:
     def describe(
         self,
         songs: pl.DataFrame,
-        occurrence: Occurrence,
+        keywords: tuple[str, ...],
         labels: pl.DataFrame,
         hidden: np.ndarray | None = None,
     ) -> pl.DataFrame:
@@ -80,7 +79,7 @@ class Descriptions:
         return songs.with_columns(
             artist=self.artists[tracks],
             album=self.albums[tracks] * is_shown,
-            is_keyword=self._has_keyword(occurrence.keywords)[tracks] & is_shown,
+            is_keyword=self._has_keyword(keywords)[tracks] & is_shown,
             label=pl.col("song").replace_strict(labels["song"], signs, default=0),
         )
 

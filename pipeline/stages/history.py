@@ -141,5 +141,6 @@ class History:
 
 def _between(rows: pl.DataFrame, first: date, last: date) -> pl.DataFrame:
     """Those days of a frame that is sorted by day."""
-    days = rows["day"]
-    return rows[days.search_sorted(first, "left") : days.search_sorted(last, "right")]
+    days = rows["day"].to_physical().to_numpy()
+    bounds = np.array([first, last], "datetime64[D]").astype(np.int32)
+    return rows[days.searchsorted(bounds[0]) : days.searchsorted(bounds[1], "right")]

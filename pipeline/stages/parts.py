@@ -1,4 +1,4 @@
-"""Skipping and removing parts that are keyed, and stamped, by region and then by occasion or day."""
+"""Removes the parts, and the stamp, of work that no longer has a reason to exist."""
 
 from collections.abc import Callable, Sequence
 

@@ -11,6 +11,7 @@ from pipeline.detection import scores
 from pipeline.detection.mixture import Fit
 from pipeline.occasions import statuses
 from pipeline.occasions.calendar import Occurrence
+from pipeline.occasions.discovery import are_one
 from pipeline.stages.fits import model_inputs, read_fits
 from pipeline.stages.gaussian import GaussianRanker, UntrainableError
 from pipeline.stages.parts import remove_stale
@@ -68,16 +69,12 @@ class _Ranker:
         self.refusals: set[str] = set()
         self.has_fits = schedule.settings.model.name == "counts"
         self.fits = read_fits(self.release, schedule.region)
-        self.series = {
-            slug: listed
-            for slug, each in schedule.by_slug.items()
-            if (listed := self._listed(each))
-        }
+        self.series = self._listed()
         self.latest = {slug: seen[-1] for slug in self.series if (seen := schedule.observed(slug))}
 
     @cached_property
     def by_year(self) -> list[list[Occurrence]]:
-        """Each year's occurrences of each occasion, in order of days: a lunar feast can have two."""
+        """Each occasion's occurrences by year, in order of days. A lunar feast can have two."""
         years = defaultdict(list)
         for series in self.series.values():
             for occurrence in series:
@@ -116,7 +113,7 @@ class _Ranker:
             except UntrainableError as error:
                 refusal = "no data", str(error)
                 self.refusals.add(str(error))
-        place = {"occasion": pl.lit(first.slug), "region": pl.lit(first.region), "year": first.year}
+        place = _place(first)
         self.draft.write(RANKINGS, ranking.with_columns(**place), key)
 
         selected = int(ranking["is_selected"].sum())
@@ -130,19 +127,31 @@ class _Ranker:
             self._write_seasons(observed[-1], ranking.filter("is_selected"), shape, stamp)
         self.draft.set_stamp(f"rankings/{key}", stamp)
 
-    def _listed(self, series: list[Occurrence]) -> list[Occurrence]:
-        """A proposed day is listed from the first year in which it had music."""
-        if series[0].source != "discovered":
-            return series
-        found = [each.day for each in series if (fit := self._fit(each)) and fit.has_music]
-        return [each for each in series if found and each.day >= found[0]]
+    def _listed(self) -> dict[str, list[Occurrence]]:
+        """A proposed day is listed from the first year in which it had music.
+
+        A festival that peaks a day later in another year keeps the slug that it got first.
+        """
+        listed = {
+            slug: series
+            for slug, series in self.schedule.by_slug.items()
+            if series[0].source != "discovered"
+        }
+        days: list[date] = []
+        for (slug, day), fit in sorted(self.fits.items(), key=lambda item: item[0][::-1]):
+            series = self.schedule.by_slug.get(slug)
+            is_new = slug not in listed and not any(are_one(day, other) for other in days)
+            if series and is_new and fit.has_music:
+                listed[slug] = [each for each in series if each.day >= day]
+                days.append(day)
+        return listed
 
     def _fit(self, occurrence: Occurrence) -> Fit | None:
         return self.fits.get((occurrence.slug, occurrence.day)) if self.has_fits else None
 
     def _inputs(self, occurrence: Occurrence) -> object:
         if self.has_fits:
-            return model_inputs(self.schedule, occurrence)
+            return model_inputs(self.schedule, occurrence), occurrence.name
         # The paper's model counts listens over the whole data, and may train on a later Christmas.
         tables = DAY_COUNTS, TRACK_DETAILS, LABELS, DECISIONS
         settings = self.schedule.settings
@@ -204,11 +213,17 @@ class _Ranker:
         days = shape["day"].to_list() or self.schedule.span(occurrence.day)
         tracks = self.descriptions.tracks_of(selected["song"].to_numpy())
         seasons = tracks.join(selected.select("song", pl.col("season_share").round(3)), "song")
-        place = {"region": pl.lit(occurrence.region), "occasion": pl.lit(occurrence.slug)}
-        rows = seasons.with_columns(**place, starts=days[0], ends=days[-1]).sort("track_id")
+        rows = seasons.with_columns(**_place(occurrence), starts=days[0], ends=days[-1]).sort(
+            "track_id"
+        )
         key = f"{occurrence.region}/{occurrence.slug}"
         self.draft.write(TRACK_SEASONS, rows, key)
         self.draft.set_stamp(f"track_seasons/{key}", stamp)
+
+
+def _place(occurrence: Occurrence) -> dict[str, pl.Expr]:
+    place = {"occasion": occurrence.slug, "region": occurrence.region, "year": occurrence.year}
+    return {name: pl.lit(value) for name, value in place.items()}
 
 
 def _key(occurrence: Occurrence) -> str:

@@ -41,7 +41,7 @@ class Schedule:
 
     @cached_property
     def by_slug(self) -> dict[str, list[Occurrence]]:
-        series = defaultdict(list)
+        series: dict[str, list[Occurrence]] = defaultdict(list)
         for occurrence in [*self.listed, *self._proposed()]:
             earlier = series[occurrence.slug]
             if occurrence.day >= self.first and not (earlier and earlier[-1].day > self.last):
@@ -69,14 +69,17 @@ class Schedule:
         return [each for each in series if each.day <= until and self.has_data(each.day)]
 
     def needed(self, scope: Scope) -> list[Occurrence]:
-        """The occurrences whose windows and fits the scope's rankings stand on, in order of days."""
-        needed = []
-        for slug, series in self.by_slug.items():
-            wanted = [each for each in series if scope.includes(slug, self.region, each.year)]
-            # Whether a discovery recurs is a matter of all its years.
-            if wanted:
-                is_discovery = wanted[0].source == "discovered"
-                needed += self.observed(slug, date.max if is_discovery else wanted[-1].day)
+        """The occurrences that the scope's rankings stand on, in order of days."""
+        wanted = {
+            slug: series[-1].day
+            for slug, every in self.by_slug.items()
+            if (series := [each for each in every if scope.includes(slug, self.region, each.year)])
+        }
+        # Whether a proposed day is listed, and whether it recurs, depends on all the others.
+        proposed = {slug for slug, each in self.by_slug.items() if each[0].source == "discovered"}
+        if proposed & wanted.keys():
+            wanted |= dict.fromkeys(proposed, date.max)
+        needed = [each for slug, until in wanted.items() for each in self.observed(slug, until)]
         return sorted(needed, key=lambda occurrence: (occurrence.day, occurrence.slug))
 
     def other_days(self, day: date) -> list[int]:

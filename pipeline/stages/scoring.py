@@ -9,9 +9,10 @@ import polars as pl
 
 from pipeline.detection import mixture, scores
 from pipeline.detection.curves import Cells
-from pipeline.detection.evidence import Evidence, Year
+from pipeline.detection.evidence import Evidence
 from pipeline.detection.mixture import Clues, Fit
 from pipeline.detection.neighbours import Sessions
+from pipeline.detection.year import Year
 from pipeline.occasions.calendar import Occurrence
 from pipeline.occasions.windows import Window
 from pipeline.stages.history import History
@@ -73,22 +74,32 @@ class Scorer:
     def fit(self, labels: pl.DataFrame | None = None, hidden: np.ndarray | None = None) -> Fit:
         """Fits twice where there is music, since it crowds ordinary songs out of their days."""
         evidence, cells = self._evidence(None), self.years.cells
-        tracks = evidence.latest([year.window.tracks for year in evidence.years])
-        songs = pl.DataFrame({"song": evidence.songs, "track": tracks})
-        songs = self._described(songs, labels, hidden)
+        is_witness = evidence.listens >= mixture.MIN_LISTENS
+        evidence = evidence.narrowed(is_witness)
+        songs = pl.DataFrame({"song": evidence.songs, "track": evidence.tracks})
+        songs = self._described(songs, self.occurrence.keywords, labels, hidden)
         hints = scores.hints(songs["is_keyword"].to_numpy(), songs["label"].to_numpy())
         clues = Clues(hints, songs["artist"].to_numpy(), self.schedule.other_days(self.days[-1]))
         fit = mixture.fit(evidence, cells, clues)
-        return mixture.fit(self._evidence(fit.festive), cells, clues) if fit.festive else fit
+        if fit.festive is None:
+            return fit
+        return mixture.fit(self._evidence(fit.festive).narrowed(is_witness), cells, clues)
 
     def rank(
         self, fit: Fit, labels: pl.DataFrame | None = None, hidden: np.ndarray | None = None
     ) -> pl.DataFrame:
-        """The rows of `scores.score`."""
-        songs = self._described(
-            pl.concat(self._measures(fit), how="diagonal_relaxed"), labels, hidden
-        )
-        return scores.score(songs, fit, self._sessions(songs) if fit.has_music else None)
+        """The rows of `scores.score`.
+
+        Without music the rows are only a shortlist, and the occasion's name may guide that.
+        """
+        named = () if fit.has_music else (self.occurrence.name,)
+        songs = pl.concat(self._measures(fit), how="diagonal_relaxed")
+        songs = self._described(songs, self.occurrence.keywords or named, labels, hidden)
+        if fit.has_music:
+            return scores.score(songs, fit, self._sessions(songs, self._listens))
+        is_marked = (songs["is_keyword"] | (songs["label"] > 0)).any()
+        listens = self._read_listens(scores.NEAR_DAYS) if is_marked else pl.DataFrame()
+        return scores.score(songs, fit, self._sessions(songs, listens))
 
     def _measures(self, fit: Fit) -> Iterator[pl.DataFrame]:
         if fit.has_music and any(self.years.on(day).window.min_listens > 1 for day in self.days):
@@ -101,12 +112,16 @@ class Scorer:
             yield scores.measure_unheard(evidence, fit, tracks)
 
     def _described(
-        self, songs: pl.DataFrame, labels: pl.DataFrame | None, hidden: np.ndarray | None
+        self,
+        songs: pl.DataFrame,
+        keywords: tuple[str, ...],
+        labels: pl.DataFrame | None,
+        hidden: np.ndarray | None,
     ) -> pl.DataFrame:
         descriptions = self.history.descriptions
         if labels is None:
             labels = descriptions.labels(self.occurrence.slug, self.occurrence.region)
-        return descriptions.describe(songs, self.occurrence, labels, hidden)
+        return descriptions.describe(songs, keywords, labels, hidden)
 
     def _evidence(self, festive: list[float] | None) -> Evidence:
         years = [self.years.on(day) for day in self.days]
@@ -135,30 +150,34 @@ class Scorer:
             )
             yield self._with([self.years.of(window, fit.festive) for window in windows])
 
-    def _sessions(self, songs: pl.DataFrame) -> Sessions | None:
-        if self._listens.is_empty():
+    def _sessions(self, songs: pl.DataFrame, listens: pl.DataFrame) -> Sessions | None:
+        if listens.is_empty():
             return None
         descriptions = self.history.descriptions
         rows = np.full(len(descriptions.songs), -1, np.int32)
         rows[songs["song"].to_numpy()] = np.arange(songs.height)
-        tracks = self._listens["track"].to_numpy()
-        return Sessions.of(
-            self._listens.with_columns(
-                song=rows[descriptions.songs[tracks]],
-                artist=descriptions.artists[tracks],
-                tiebreak=descriptions.id_ranks[tracks],
-            )
+        tracks = listens["track"].to_numpy()
+        listens = listens.with_columns(
+            song=rows[descriptions.songs[tracks]],
+            artist=descriptions.artists[tracks],
+            tiebreak=descriptions.id_ranks[tracks],
         )
+        return Sessions.of(listens.filter(pl.col("song") >= 0))
 
     @cached_property
     def _listens(self) -> pl.DataFrame:
-        windows = (
+        return self._read_listens(self.years.cells.before)
+
+    def _read_listens(self, reach: int) -> pl.DataFrame:
+        """The listens of the windows' days within that many of the occasion, the nearest first."""
+        windows = [
             self.history.days_in(*self.schedule.span(day)).with_columns(on=day) for day in self.days
-        )
+        ]
+        distance = (pl.col("day") - pl.col("on")).dt.total_days().abs()
         days = (
             pl.concat(windows)
-            .filter(origin="listens")
-            .sort((pl.col("day") - pl.col("on")).abs(), "day", descending=[False, True])
+            .filter(distance <= reach, origin="listens")
+            .sort(distance, "day", descending=[False, True])
             .filter(pl.col("plays").cum_sum() - pl.col("plays") < SESSION_LISTENS)
         )
         frames = [

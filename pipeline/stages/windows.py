@@ -1,6 +1,7 @@
 """Scans the days for unlisted occasions, and cuts the window of every occurrence."""
 
 from datetime import date, timedelta
+from functools import cache
 
 import numpy as np
 import polars as pl
@@ -41,7 +42,7 @@ def write_windows(draft: Draft, scope: Scope = EVERYTHING) -> None:
             days.add(key)
             if not draft.is_fresh(f"windows/{key}", stamp):
                 window = _cut(history, day)
-                place = {"region": pl.lit(history.region), "occurs": day}
+                place = {"region": pl.lit(history.region), "occurs": pl.lit(day)}
                 draft.write(WINDOWS, window.rows.with_columns(**place), key)
                 draft.write(WINDOW_DAYS, window.days.with_columns(**place), key)
                 draft.set_stamp(f"windows/{key}", stamp)
@@ -94,15 +95,24 @@ def _write_surges(draft: Draft, history: History) -> set[str]:
     reach = timedelta(discovery.REACH)
     code = resources.code_version("pipeline/occasions/discovery.py", *_CODE)
     months = history.days.group_by(month=pl.col("day").dt.month_start(), maintain_order=True)
-    spans = months.agg(first=pl.min("day"), last=pl.max("day")).rows()
-    keys = set()
-    for month, first, last in progress.track(spans, f"Scanning days, {history.region}"):
+    thin = pl.mean("signal") <= discovery.THIN_LISTENS
+    spans = months.agg(first=pl.min("day"), last=pl.max("day"), is_thin=thin)
+
+    @cache
+    def returns() -> pl.DataFrame:
+        return discovery.returns(history.counts(date.min, spans.filter("is_thin")["last"][-1]))
+
+    for month, first, last, is_thin in progress.track(spans.rows(), f"Scanning, {history.region}"):
         key, around = f"{history.region}/{month:%Y-%m}", (first - reach, last + reach)
-        stamp = resources.digest(history.version(*around), code)
-        keys.add(key)
+        stamp = resources.digest(
+            history.version(date.min if is_thin else around[0], around[1]), code
+        )
         if not draft.is_fresh(f"surges/{key}", stamp):
             counts, days = history.counts(*around), history.days_in(*around)
             surges = discovery.surges(counts, days, history.descriptions.artists)
+            if is_thin:
+                both = pl.col("surge") + pl.col("surge_right").fill_null(0)
+                surges = surges.join(returns(), "day", "left").with_columns(surge=both)
             draft.write(SURGES, surges.filter(pl.col("day").is_between(first, last)), key)
             draft.set_stamp(f"surges/{key}", stamp)
-    return keys
+    return {f"{history.region}/{month:%Y-%m}" for month in spans["month"]}

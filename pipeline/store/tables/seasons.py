@@ -19,7 +19,7 @@ _LIFT = Column("lift", "double", "Its share of listening on the occasion over it
 
 WINDOWS = Table(
     "windows",
-    "One row a song played on a day of an occasion's window.",
+    "One row a song played on a day of an occasion's window. `track` is its most played version.",
     (
         REGION,
         _OCCURS,
@@ -115,7 +115,12 @@ RANKINGS = Table(
         YEAR,
         TRACK_ID,
         Column("rank", "integer", "The place by score, from 1."),
-        Column("score", "double", "The log odds that it belongs to the occasion."),
+        Column(
+            "score",
+            "double",
+            "Higher is better: the log odds that it belongs to the occasion, "
+            "plus more for the listening that the occasion brings it.",
+        ),
         Column("probability", "double", "The probability that it belongs to the occasion."),
         _LIFT,
         Column("is_selected", "boolean", "Whether the evidence is enough for a playlist."),
