@@ -18,7 +18,8 @@ with members as (
     where
         candidates.verdict in ('pinned', 'approved', 'selected', 'seeded')
         -- A ban keeps a carol off the playlist, and is no reason to play it in July.
-        or (candidates.verdict = 'banned' and track_seasons.track_id is not null)
+        -- The model holds a banned song just under even odds where the evidence is for it.
+        or (candidates.verdict = 'banned' and candidates.probability >= 1 / 3)
     group by candidates.occasion, candidates.region, candidates.song_id
 ),
 

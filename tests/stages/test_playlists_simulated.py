@@ -44,6 +44,15 @@ def test_a_recipe_narrows_a_playlist_and_an_order_rearranges_it(truth):
     assert smooth["energy"].diff().abs().mean() < whole["energy"].diff().abs().mean()
 
 
+def test_a_banned_carol_stays_out_of_season_after_the_model_has_learned_of_it(almanac, truth):
+    listed = truth("off-season", "--date", "2023-07-20")["track_id"]
+    carol = next(each for each in truth("playlist", "christmas")["track_id"] if each in listed)
+    almanac("ban", "christmas", carol)
+    almanac("run")
+    assert carol not in truth("playlist", "christmas")["track_id"]
+    assert carol in truth("off-season", "--date", "2023-07-20")["track_id"]
+
+
 def test_a_first_year_is_expanded_from_its_pins(almanac, home, truth):
     (home.path / "almanac.toml").write_text("[occasions.jamboree]\ndates = [2023-06-10]\n")
     almanac("run")
