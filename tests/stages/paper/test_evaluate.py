@@ -109,7 +109,7 @@ def test_a_comparison_does_not_depend_on_the_order_of_loading(
 
 def test_the_backtest_measures_last_years_list_on_this_years_days(almanac, home, load, counts):
     def once(day):
-        return peak(12, 25)(day) if day < date(2021, 6, 1) else 0
+        return peak(12, 25)(day) if day <= date(2021, 1, 1) else 0
 
     groups = HITS | {"Christmas tune": peak(12, 25), "Christmas fad": once}
     log = counts("2020-12-01", "2022-01-15", groups, size=30)
