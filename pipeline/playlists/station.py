@@ -15,6 +15,8 @@ SEASON_SHARE = 1 / 3
 HALF_AS_OFTEN = 30
 # The far end of a long ranking is its least sure, so a day draws on this many times its length.
 DEPTH, MIN_DEPTH = 3, 100
+# On one occasion's own day, another that asks for less than this waits.
+FAINT = 0.25
 # Keeps a source that has no share in line behind the others, for when they run out.
 _RESERVE = 1e-9
 
@@ -39,6 +41,8 @@ def blend(
     """One day's station. It depends on the seed and the tracks' ids, and on no clock or state."""
     slots = rules.minutes * 60_000 / USUAL_DURATION_MS if rules.minutes else rules.size
     depth = max(round(DEPTH * slots), MIN_DEPTH)
+    if any(source.share >= 1 and source.entries for source in occasions):
+        occasions = [source for source in occasions if source.share >= FAINT]
     asked = sum(source.share for source in occasions if source.entries)
     # A short list shrinks its share, or it would be heard whole from its first day to its last.
     sources = [
