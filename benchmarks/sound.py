@@ -5,8 +5,6 @@ python -m benchmarks.sound scale
 """
 
 import os
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -17,6 +15,7 @@ import click
 import numpy as np
 import polars as pl
 
+from benchmarks import measure
 from pipeline.cli.terminal import print_table
 from pipeline.ingest.inputs import AUDIO_SUFFIXES
 from pipeline.simulation.service import Service
@@ -80,14 +79,20 @@ def audio(folder: Path) -> None:
 
 @main.command()
 @click.option("--tracks", default=1_000_000)
-@click.option("--keep", type=click.Path(path_type=Path), help="Work in this folder, and leave it.")
-def scale(tracks: int, keep: Path | None) -> None:
+def scale(tracks: int) -> None:
     """Every track is in three playlists of its genre, and 40% of them have labels."""
+    rows = []
     with tempfile.TemporaryDirectory() as scratch:
-        folder = keep or Path(scratch)
+        folder = Path(scratch)
         _write_inputs(folder, tracks)
-        commands = (["ingest", "inputs"], ["run"], ["expand", "seed.csv"], ["search", "calm jazz"])
-        rows = [(" ".join(words), *_measured(words, folder)) for words in commands]
+        for words in (
+            ("ingest", folder / "inputs"),
+            ("run",),
+            ("expand", folder / "seed.csv"),
+            ("search", "calm jazz"),
+        ):
+            used = measure.almanac(folder / "home", *words)
+            rows.append((words[0], used.seconds, used.cpu_seconds, used.peak_bytes / 1e9))
     print_table(("almanac", "seconds", "CPU seconds", "peak GB"), rows, f"{tracks:,} tracks")
 
 
@@ -105,16 +110,6 @@ def _write_inputs(folder: Path, tracks: int) -> None:
     entries = pl.concat(passes).select("track_id", playlist=playlist)
     entries.filter(pl.col("playlist") > 0).write_parquet(inputs / "playlists.parquet")
     entries.filter(playlist=0).write_csv(folder / "seed.csv")
-
-
-def _measured(words: list[str], folder: Path) -> tuple[float, float, float]:
-    command = [str(Path(sys.executable).with_name("almanac")), "--home", "home", *words]
-    start = time.perf_counter()
-    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise click.ClickException(f"`almanac {' '.join(words)}` failed.")
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e6
 
 
 if __name__ == "__main__":

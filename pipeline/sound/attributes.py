@@ -88,6 +88,7 @@ def _learned(features: Floats, songs: Integers, labels: Floats) -> Floats:
     axes = np.flatnonzero(((~np.isnan(seen)).sum(axis=0) >= MIN_LABELS) & differ)
     if len(axes):
         rows = np.flatnonzero(is_set(~np.isnan(labels[:, axes]))[songs])
-        network = Network(link=sigmoid).fit(features[rows], labels[:, axes][songs[rows]])
+        examples = len(np.unique(songs[rows]))
+        network = Network(sigmoid).fit(features[rows], labels[:, axes][songs[rows]], examples)
         shares[:, axes] = network.predict(features)
     return shares

@@ -1,10 +1,14 @@
 """Co-listen embeddings: songs are close where they keep the same company."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
-from scipy import sparse
 
 from pipeline.sound.arrays import Floats, Integers, unit
 from pipeline.sound.sessions import Sessions
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 # Songs this near in a session are also neighbours, which tells a station's shows apart.
 REACH = 3
@@ -30,12 +34,12 @@ def embed(sessions: Sessions, artists: Integers, dimensions: int) -> Floats:
         songs = sessions.songs[np.concatenate([pairs, pairs + step])]
         others = sessions.songs[np.concatenate([pairs + step, pairs])]
         weights = np.tile(sessions.weights[sessions.owners[pairs]], 2)
-        links = sparse.csr_array((weights, (songs, artists[others])), (len(own), len(by_artist)))
+        links = counts(songs, artists[others], (len(own), len(by_artist)), weights)
         company += links @ by_artist
     return unit(own + unit(company))
 
 
-def column_factors(matrix: sparse.csr_array, dimensions: int) -> Floats:
+def column_factors(matrix: "csr_array", dimensions: int) -> Floats:
     """The columns in a randomised truncated SVD, as V times the singular values.
 
     Only the rows' side is made orthonormal, which is the shorter side by far.
@@ -58,9 +62,14 @@ def principal_axes(rows: Floats, whiten: bool = False) -> Floats:
     return (axes[:, kept] / (np.sqrt(squares[kept]) if whiten else 1)).astype(np.float32)
 
 
-def counts(rows: Integers, columns: Integers, shape: tuple[int, int]) -> sparse.csr_array:
+def counts(
+    rows: Integers, columns: Integers, shape: tuple[int, int], weights: Floats | None = None
+) -> "csr_array":
     """How often each pair of row and column occurs."""
-    return sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape)
+    from scipy.sparse import csr_array
+
+    values = np.ones(len(rows), np.float32) if weights is None else weights
+    return csr_array((values, (rows, columns)), shape)
 
 
 def sum_by(groups: Integers, values: Floats) -> Floats:
@@ -69,6 +78,6 @@ def sum_by(groups: Integers, values: Floats) -> Floats:
     return counts(groups, np.arange(len(groups)), shape) @ values
 
 
-def unit_rows(matrix: sparse.sparray) -> sparse.csr_array:
+def unit_rows(matrix: "csr_array") -> "csr_array":
     lengths = np.sqrt(matrix.power(2).sum(axis=1))
     return (matrix / np.maximum(lengths, 1e-12)[:, None]).tocsr()

@@ -17,10 +17,9 @@ EPOCHS = 30
 # The first gives a few labels time to settle; the second bounds the time on any catalogue.
 MIN_STEPS, MAX_STEPS = 400, 3000
 LEARNING_RATE = 0.006
-# Of inputs and hidden units in each step. With the decay, it keeps a few labels from being
-# learned by heart.
-DROPOUT = 0.2
-DECAY = 0.1
+DROPOUT = 0.2  # Of inputs and hidden units, in each step.
+# Weights decay by this over the number of songs, so that a few labels are not learned by heart.
+DECAY, MAX_DECAY = 1000, 3
 _PREDICTED_ROWS = 65_536
 
 
@@ -32,11 +31,10 @@ class Network:
     """
 
     link: Callable[[Floats], Floats]
-    seed: int = 0
 
-    def fit(self, inputs: Floats, targets: Floats) -> "Network":
-        """Trains with AdamW. A target that is NaN is unknown."""
-        random = np.random.default_rng(self.seed)
+    def fit(self, inputs: Floats, targets: Floats, songs: int) -> "Network":
+        """Trains with AdamW on rows from that many songs. A target that is NaN is unknown."""
+        random = np.random.default_rng(0)
         self.mean_ = inputs.mean(axis=0)
         spread = inputs.std(axis=0)
         # An input that never varied has taught nothing, and must not move a prediction.
@@ -64,7 +62,7 @@ class Network:
                 square += 0.01 * (slope * slope - square)
                 weights -= unbiased * mean / (np.sqrt(square) + 1e-8)
                 if weights.ndim == 2:
-                    weights *= 1 - rate * DECAY
+                    weights *= 1 - rate * min(DECAY / songs, MAX_DECAY)
         return self
 
     def predict(self, inputs: Floats) -> Floats:

@@ -21,7 +21,7 @@ def place(vectors: Floats, segments: Segments) -> Floats:
     sounds = segments.mean(segments.vectors)
     # At this scale each coordinate has a variance of about 1, like the network's inputs.
     targets = vectors[segments.owners[is_example]] * vectors.shape[1] ** 0.5
-    network = Network(link=np.asarray).fit(sounds[is_example], targets)
+    network = Network(link=np.asarray).fit(sounds[is_example], targets, len(targets))
     placed = vectors.copy()
     placed[segments.owners[~is_example]] = unit(network.predict(sounds[~is_example]))
     return placed

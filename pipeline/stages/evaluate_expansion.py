@@ -76,18 +76,19 @@ def evaluate_expansion(release: Release) -> Evaluation:
     _, segments = read_segments(release, library.songs)
     dimensions = release.home.settings.sound.dimensions
     kind, splits = _splits(library.sessions)
-    rounds, settings = [], {}
+    tested, training = splits[0]
+    validation = _Trial.of(library.sessions, training[: len(tested)], training[len(tested) :])
+    settings = {
+        name: _best_setting(validation, RECOMMENDERS[name], len(library))
+        for name in progress.track(list(RECOMMENDERS), "Tuning the baselines")
+    }
+    rounds = []
     for tested, training in progress.track(splits, "Holding playlists out"):
         test = _Trial.of(library.sessions, tested, training)
-        validation = _Trial.of(library.sessions, training[: len(tested)], training[len(tested) :])
-        gains = {}
-        for name, choices in RECOMMENDERS.items():
-            tried = {
-                setting: validation.baseline(recommender, len(library)).mean()
-                for setting, recommender in choices.items()
-            }
-            settings[name] = max(tried, key=tried.__getitem__)
-            gains[name] = test.baseline(choices[settings[name]], len(library))
+        gains = {
+            name: test.baseline(RECOMMENDERS[name][setting], len(library))
+            for name, setting in settings.items()
+        }
         learned, _ = holdout.rebuilt(library, test.training, targets, segments, dimensions)
         themes = [
             "no" if (spread(learned, seed) or 0) > THEMATIC_SPREAD else "yes" for seed in test.seeds
@@ -135,6 +136,10 @@ def _splits(sessions: Sessions) -> tuple[str, list[tuple[Integers, Integers]]]:
     return "playlists" if has_playlists else "listening sessions", splits
 
 
+def _best_setting(validation: _Trial, choices: dict[str, Recommender], size: int) -> str:
+    return max(choices, key=lambda setting: validation.baseline(choices[setting], size).mean())
+
+
 def _own_gains(test: _Trial, library: Library) -> dict[str, Floats]:
     """A song that only a held-out list names is not suggested: the home would not know of it."""
     is_played = np.bincount(library.sessions.songs, minlength=len(library)) > 0
@@ -157,7 +162,7 @@ def _summary(lists: pl.DataFrame, settings: dict[str, str], note: str) -> Evalua
     measure = f"NDCG@{CUTOFF}"
     methods = Result(
         "Finding the hidden half",
-        ["method", measure, "% over best baseline", "standard error", "last setting"],
+        ["method", measure, "% over best baseline", "standard error", "setting"],
         [[name, means[name], *_lead(gains[name], strongest), settings.get(name)] for name in gains],
         "Each baseline's setting is the best on validation lists. The baselines can suggest only "
         "tracks that were played; Almanac also knows those with labels or audio.",

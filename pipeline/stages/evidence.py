@@ -10,13 +10,13 @@ from pathlib import Path
 import polars as pl
 
 from pipeline import resources
-from pipeline.ingest import names
 from pipeline.ingest.inputs import AUDIO_SUFFIXES
 from pipeline.progress import log
 from pipeline.sound import sessions
 from pipeline.sound.arrays import to_lists
 from pipeline.sound.labels import NOT_ATTRIBUTES
 from pipeline.stages.ignored import ignored_tracks
+from pipeline.stages.library import lead_artists
 from pipeline.stages.listens import read_listens
 from pipeline.store.release import Release
 from pipeline.store.songs import named_tracks
@@ -191,13 +191,6 @@ class Evidence:
                 yield pl.DataFrame(
                     {"song_id": song_id, "segment": segments, "vector": to_lists(vectors)}
                 )
-
-
-def lead_artists(credits: pl.Series) -> pl.Series:
-    """The normalised first name in each credit."""
-    distinct = credits.drop_nulls().unique()
-    leads = names.artist_keys(distinct).list.first()
-    return credits.replace_strict(distinct, leads, default=None, return_dtype=pl.String)
 
 
 def _version(path: Path) -> str | None:

@@ -13,8 +13,7 @@ from pipeline.sound.arrays import Floats, best
 from pipeline.sound.library import Library, places
 from pipeline.stages import seeds
 from pipeline.stages.catalogue import described
-from pipeline.stages.evidence import lead_artists
-from pipeline.stages.library import read_library
+from pipeline.stages.library import lead_artists, read_library
 from pipeline.stages.seasonal import Seasons
 from pipeline.store.decisions import standing
 from pipeline.store.release import Release

@@ -1,0 +1,137 @@
+import dataclasses
+
+import polars as pl
+import pytest
+
+from pipeline.errors import AuditError
+from pipeline.quality.audit import audit
+from pipeline.sound import sessions
+from pipeline.stages.commit import commit
+from pipeline.stages.run import ingest, run
+from pipeline.stages.sound import write_attributes, write_embeddings
+from pipeline.store.draft import Draft
+from pipeline.store.release import Release
+from pipeline.store.tables import TABLES
+
+PUBLISHED = ("song_embeddings", "track_attributes", "attributes")
+
+
+@pytest.fixture
+def files(tmp_path):
+    """Two kinds of playlist with 30 tracks each. Track 60 is another version of track 0."""
+    rows = [(f"list {n}", 30 * (n % 2) + (n + k) % 30) for n in range(40) for k in range(10)]
+    tables = {
+        "playlists": pl.DataFrame(rows, ["playlist", "track_id"], orient="row"),
+        "tracks": pl.DataFrame(
+            [(n, f"Song {n % 60}", f"Artist {n % 60}") for n in range(61)],
+            ["track_id", "title", "artist"],
+            orient="row",
+        ),
+        "labels": pl.DataFrame(
+            [(n, "genre", ["jazz", "rock"][n // 30]) for n in range(2, 60, 2)]
+            + [(0, "genre", "rock"), (0, "tempo", "80"), (60, "tempo", "140")],
+            ["track_id", "attribute", "value"],
+            orient="row",
+        ),
+    }
+    for name, table in tables.items():
+        table.write_csv(tmp_path / f"{name}.csv")
+    return {name: tmp_path / f"{name}.csv" for name in tables}
+
+
+def test_a_given_label_wins_and_the_table_says_which_is_which(home, files, query):
+    run(home, list(files.values()))
+    found = query("from track_attributes where track_id in ('0', '15', '45', '60')")
+    assert sorted(found["track_id", "value", "source"].rows()) == [
+        ("0", "80.0", "given"),
+        ("0", "rock", "given"),
+        ("15", "jazz", "predicted"),
+        ("45", "rock", "predicted"),
+        ("60", "140.0", "given"),
+        ("60", "rock", "given"),
+    ]
+
+
+def test_without_labels_nothing_is_invented_and_expansion_works(almanac, files, listed, query):
+    almanac("run", *files.values())
+    almanac("withdraw", files["labels"])
+    almanac("run")
+    assert query("from track_attributes").is_empty()
+    assert "invents none" in almanac("search", "calm", fails=True).stderr
+    assert (
+        "needs attributes" in almanac("expand", "list 1", "--method", "poster", fails=True).stderr
+    )
+    assert listed("expand", "LIST 1", "--size", 10)["track_id"].cast(int).min() >= 30
+
+
+def test_labels_alone_can_be_searched_and_expanded(almanac, files, listed, tmp_path):
+    almanac("run", files["labels"])
+    (tmp_path / "seed.csv").write_text("playlist,track_id\nmine,2\nmine,4\n")
+    assert listed("search", "jazz").height == 14
+    assert listed("expand", tmp_path / "seed.csv", "--size", 5)["track_id"].cast(int).max() < 30
+
+
+def test_charts_alone_give_no_embeddings(almanac, tmp_path, query):
+    (tmp_path / "chart.csv").write_text("day,track_id,plays\n2024-01-01,a,5\n2024-01-01,b,4\n")
+    almanac("run", tmp_path / "chart.csv")
+    assert query("from song_vectors").is_empty()
+    assert "daily counts do not tell" in almanac("expand", "any", fails=True).stderr
+
+
+def test_the_order_of_loading_does_not_show(home, files, tmp_path):
+    other = dataclasses.replace(home, path=tmp_path / "other")
+    run(home, list(files.values()))
+    for path in reversed(files.values()):
+        run(other, [path])
+    for name in PUBLISHED:
+        first, second = (
+            Release.current(h).query(f"from {name} order by all") for h in (home, other)
+        )
+        assert first.height and first.equals(second)
+
+
+def test_a_day_outside_the_sample_costs_nothing(home, tmp_path, monkeypatch):
+    monkeypatch.setattr(sessions, "MAX_LISTENS_READ", 1)
+    fingerprints = set()
+    for day in range(1, 9):
+        rows = "".join(f"u,2024-01-0{day} 10:0{n}:00,{day}-{n}\n" for n in range(3))
+        (tmp_path / f"{day}.csv").write_text("user_id,played_at,track_id\n" + rows)
+        ingest(home, [tmp_path / f"{day}.csv"])
+        release = commit(Draft(home), write_embeddings)
+        fingerprints.add(release.fingerprint(TABLES["song_vectors"]))
+    assert release.rows(TABLES["song_vectors"]) == 3
+    assert len(fingerprints) < 5
+
+
+def test_an_ignored_track_leaves_the_suggestions(almanac, files, listed):
+    almanac("run", files["playlists"])
+    best = listed("expand", "list 1")["track_id"][0]
+    almanac("ignore", best)
+    almanac("run")
+    assert best not in listed("expand", "list 1", "--size", 100)["track_id"]
+
+
+def test_a_rerun_writes_nothing(simulated):
+    draft = Draft(simulated)
+    write_embeddings(draft)
+    write_attributes(draft)
+    assert draft.is_empty
+
+
+@pytest.mark.parametrize(
+    ("name", "damage"),
+    [
+        ("song_vectors", pl.col("vector") * 2),
+        ("sessions", pl.col("songs") + 1_000_000),
+        ("segment_embeddings", pl.col("vector") / 0),
+        ("song_coordinates", pl.col("coordinates") + float("inf")),
+        ("attributes", pl.col("high") * 0),
+        ("track_attributes", pl.col("score") + 1),
+        ("segment_attributes", pl.col("score") - 1),
+    ],
+)
+def test_each_suite_catches_bad_rows(simulated, name, damage):
+    draft = Draft(simulated)
+    draft.write(TABLES[name], draft.release.read(TABLES[name], "all").with_columns(damage))
+    with pytest.raises(AuditError, match=f"- {name}: "):
+        audit(draft)
