@@ -67,18 +67,19 @@ def awaited(home: Home, first: date, last: date, now: datetime) -> str | None:
     """What a run for those days should still wait for, if anything."""
     settings = home.settings.airflow
     files = source.find(home, first - timedelta(settings.late_days), last)
-    own = [file for file in files if file.day and file.day >= first]
+    if any(file.day for file in files):
+        own = [file for file in files if file.day and file.day >= first]
+        has_come = any(file.day == last for file in own)
+    else:
+        # Where no name holds a date, any new file is taken to be the day's.
+        release = Release.current(home)
+        own = [file for file in files if _taker(release, file) is None]
+        has_come = bool(own)
     if unfinished := source.being_written(home, own):
         return f"{unfinished[0].path} is still being written"
     deadline = datetime.combine(last, time(), UTC) + timedelta(1, hours=settings.wait_hours)
-    if now >= deadline or any(file.day == last for file in own):
+    if has_come or now >= deadline:
         return None
-    # Where no name holds a date, any new file is taken to be the day's.
-    if not any(file.day for file in files):
-        release = Release.current(home)
-        new = [file for file in files if _taker(release, file) is None]
-        if new and not source.being_written(home, new):
-            return None
     return f"No file for {last} in {source.location(home)} yet. It may come until {deadline:%c} UTC"
 
 

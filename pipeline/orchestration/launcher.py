@@ -14,6 +14,7 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
 from filelock import Timeout
 
 from pipeline import resources
@@ -29,6 +30,9 @@ USER = "admin"
 AIRFLOW = (sys.executable, "-m", "airflow")
 # The log server would listen on every interface, and the logs are on this disk anyway.
 SERVERS = {"api-server": (), "dag-processor": (), "scheduler": ("--skip-serve-logs",)}
+# Tasks at once: more than the cores, since each also waits for the scheduler, if memory allows.
+MAX_TASKS = 4
+TASK_BYTES = 4 << 30
 
 # Written once, and then the user's to edit.
 CONFIG = """\
@@ -106,7 +110,7 @@ def prepare(home: Home, port: int) -> dict[str, str]:
     folder = home.folder("airflow")
     folder.chmod(0o700)
     config = CONFIG.format(
-        parallelism=min(max(2, os.cpu_count() or 1), 4),
+        parallelism=min(max(2, psutil.virtual_memory().total // TASK_BYTES), MAX_TASKS),
         fernet_key=base64.urlsafe_b64encode(secrets.token_bytes(32)).decode(),
         secret_key=secrets.token_hex(32),
         jwt_secret=secrets.token_hex(64),
@@ -121,13 +125,7 @@ def prepare(home: Home, port: int) -> dict[str, str]:
         }
         for name, path in (("almanac", resources.ROOT / "dags"), ("own", home.folder("dags")))
     ]
-    # The shell may be set up for another Airflow, whose database must not be touched.
-    inherited = {
-        name: value
-        for name, value in os.environ.items()
-        if not name.startswith(("AIRFLOW__", "AIRFLOW_CONFIG"))
-    }
-    return inherited | {
+    return outside_airflow() | {
         "ALMANAC_HOME": str(home.path),
         "AIRFLOW_HOME": str(folder),
         "AIRFLOW__API__HOST": HOST,
@@ -138,6 +136,12 @@ def prepare(home: Home, port: int) -> dict[str, str]:
         "AIRFLOW__DAG_PROCESSOR__DAG_BUNDLE_CONFIG_LIST": json.dumps(bundles),
         "no_proxy": f"{HOST},{os.environ.get('no_proxy', os.environ.get('NO_PROXY', ''))}",
     }
+
+
+def outside_airflow() -> dict[str, str]:
+    """The environment without its settings for another Airflow, whose database is not ours."""
+    foreign = ("AIRFLOW__", "AIRFLOW_CONFIG")
+    return {name: value for name, value in os.environ.items() if not name.startswith(foreign)}
 
 
 def is_healthy(port: int) -> bool:

@@ -12,7 +12,7 @@ from pipeline.errors import AlmanacError
 from pipeline.report import templating
 from pipeline.stages.curation import curate
 from pipeline.stages.pages.site import Site, Visitor
-from pipeline.stages.pages.tracks import loaded_playlist, suggestions_page
+from pipeline.stages.pages.suggestions import loaded_playlist, suggestions_page
 from pipeline.stages.ratings import rate
 from pipeline.store.home import Home
 from pipeline.store.release import Release
@@ -74,7 +74,7 @@ def create_app(
     @app.get("/suggestions.html")
     def suggestions(visitor: Reader, playlist: str | None = None) -> Response:
         site = sites.current()
-        page = ("suggestions.html", lambda: suggestions_page(site.release, playlist))
+        page = ("suggestions.html", lambda: suggestions_page(site.release, playlist, visitor.name))
         return HTMLResponse(site.render("suggestions.html", page, visitor))
 
     @app.post("/suggestions.html")
@@ -98,22 +98,22 @@ def create_app(
     ) -> Response:
         only_in = region if is_local else None
         [done] = curate(open_home(), occasion, action, [track or words], only_in, visitor.name)
-        return _back_to(resume or done["track_id"], decided=done["track_id"])
+        return _back_to(resume or done["track_id"], decided=done["track_id"], is_local=is_local)
 
     @app.get("/{path:path}")
-    def show(visitor: Reader, path: str, decided: str = "") -> Response:
+    def show(visitor: Reader, path: str, decided: str = "", is_local: bool = False) -> Response:
         if path in templating.ASSETS:
             return Response(templating.asset(path), media_type=mimetypes.guess_type(path)[0])
         site, path = sites.current(), path or "index.html"
         if page := site.pages().get(path):
             row = site.contents.find(path, decided) if decided else None
-            return HTMLResponse(site.render(path, page, visitor, decided=row))
+            return HTMLResponse(site.render(path, page, visitor, decided=row, is_local=is_local))
         return _error_page(path, "The current release has no such page.", "index.html", 404)
 
     return app
 
 
-def _back_to(track_id: str, **query: str) -> Response:
+def _back_to(track_id: str, **query: object) -> Response:
     """Shows the same page again, at the track's row."""
     return RedirectResponse(f"?{urlencode(query)}#{templating.anchor(track_id)}", 303)
 

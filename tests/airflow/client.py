@@ -87,7 +87,7 @@ class Airflow:
                 if run["state"] in UNFINISHED:
                     self.api(self._path(run), "PATCH", {"state": "failed"})
                 self.api(self._path(run), "DELETE")
-        if self.api("dags/almanac_rank/assets/queuedEvents")["total_entries"]:
+        if self._queued_events():
             self.api("dags/almanac_rank/assets/queuedEvents", "DELETE")
         for path in self.home_path.iterdir():
             if path.name not in ("airflow", "almanac.toml", "dags", "locks"):
@@ -110,7 +110,7 @@ class Airflow:
 
     def backfill(self, dag, first, last, path="backfills", **options):
         span = {"from_date": f"{first}T00:00:00Z", "to_date": f"{last}T00:00:00Z"}
-        return self.api(path, "POST", {"dag_id": dag, "max_active_runs": 3} | span | options)
+        return self.api(path, "POST", {"dag_id": dag, "max_active_runs": 4} | span | options)
 
     def backfilled(self, dag):
         """The runs of the DAG's backfill, once it has ended and all have succeeded."""
@@ -122,6 +122,12 @@ class Airflow:
             "the backfill's end",
         )
         return runs
+
+    def refreshes(self):
+        """The runs of `almanac_rank` that published, once it has no events left to see."""
+        until(lambda: not self._queued_events(), "almanac_rank to take its events")
+        runs = self.succeeded(*self.runs("almanac_rank"))
+        return [run for run in runs if self.task(run, "publish")["state"] == "success"]
 
     def clear(self, run):
         self.api(f"{self._path(run)}/clear", "POST", {"dry_run": False, "only_failed": True})
@@ -159,6 +165,9 @@ class Airflow:
             [line["event"] for line in lines]
             + [f"{e['exc_type']}: {e['exc_value']}" for e in errors]
         )
+
+    def _queued_events(self):
+        return self.api("dags/almanac_rank/assets/queuedEvents")["total_entries"]
 
     def _path(self, run):
         return f"dags/{run['dag_id']}/dagRuns/{quote(run['dag_run_id'], safe='')}"

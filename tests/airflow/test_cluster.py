@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from pipeline import resources
-from pipeline.orchestration.launcher import is_healthy
+from pipeline.orchestration.launcher import is_healthy, outside_airflow
 from pipeline.orchestration.processes import Processes
 from tests.airflow import service
 from tests.airflow.client import Airflow, free_port, until
@@ -70,7 +70,7 @@ class Cluster:
             "AIRFLOW__API__HOST": "127.0.0.1",
             "AIRFLOW__API__PORT": self.ports["api"],
         }
-        return self.services[name.rstrip("12")]["environment"] | own
+        return outside_airflow() | self.services[name.rstrip("12")]["environment"] | own
 
     def start(self, name, *options):
         command = self.services[name.rstrip("12")]["command"]
@@ -92,7 +92,9 @@ class Cluster:
         )
         client = os.environ | {"PGPORT": self.ports["postgres"], "PGPASSWORD": password.read_text()}
         self.await_health("postgres", client)
-        self.processes.run("createdb", ["createdb", "-h", "127.0.0.1", "-U", "airflow"], client)
+        self.processes.run(
+            "createdb", ["createdb", "-h", "127.0.0.1", "-U", "airflow", "airflow"], client
+        )
 
     def await_health(self, name, environment=None):
         kind, *test = self.services[name.rstrip("12")]["healthcheck"]["test"]
@@ -165,7 +167,7 @@ def test_two_workers_of_which_one_is_killed_give_the_tables_of_one_run(cluster, 
     airflow.succeeded(history)
     assert airflow.task(history, "load.publish_intake")["try_number"] == 2
 
-    airflow.backfill("almanac_daily", "2022-11-11", "2022-11-20", max_active_runs=4)
+    airflow.backfill("almanac_daily", "2022-11-11", "2022-11-20")
     airflow.backfilled("almanac_daily")
     airflow.backfill("almanac_holidays", "2022-11-01", "2022-11-30")
     airflow.backfilled("almanac_holidays")

@@ -1,4 +1,4 @@
-"""Two years through the real scheduler. Run with `-s` to see how long each part takes."""
+"""Two years through the real scheduler. It prints how long each part takes."""
 
 from datetime import date
 
@@ -67,8 +67,6 @@ def test_backfills_give_the_tables_of_one_run(airflow, tmp_path, timed):
     until(lambda: airflow.runs("own", state="success"), "the user's own DAG")
     airflow.pause("own")
 
-    timed("almanac_attributes", airflow.succeeded(airflow.trigger("almanac_attributes")))
-
     # December comes late and backwards, and restates the window of Christmas.
     airflow.backfill("almanac_daily", "2023-12-02", "2023-12-31", run_backwards=True)
     airflow.pause("almanac_rank", False)
@@ -77,14 +75,12 @@ def test_backfills_give_the_tables_of_one_run(airflow, tmp_path, timed):
     assert len(days) == 30
     assert seconds(days) < sum(seconds([run]) for run in days), "days run side by side"
 
-    until(lambda: not airflow.api("dags/almanac_rank/assets/queuedEvents")["total_entries"], "")
-    refreshes = airflow.succeeded(*airflow.runs("almanac_rank"))
-    published = [
-        run | {"start_date": airflow.task(run, "windows")["start_date"]}
-        for run in refreshes
-        if airflow.task(run, "publish")["state"] == "success"
-    ]
-    assert len(published) == 1
-    timed("almanac_rank, refreshing everything", published)
+    (refresh,) = airflow.refreshes()
+    began = {"start_date": airflow.task(refresh, "windows")["start_date"]}
+    timed("almanac_rank, refreshing everything", [refresh | began])
+    assert_same_tables(home, reference, ["engagement", "rankings"])
+
+    timed("almanac_attributes", airflow.succeeded(airflow.trigger("almanac_attributes")))
+    assert len(airflow.refreshes()) == 2
     assert_same_tables(home, reference)
     assert (home.path / "playlists" / "US" / "christmas.csv").exists()

@@ -96,13 +96,14 @@ def test_a_ban_is_published_at_once_in_the_editors_name_and_can_be_undone(client
     page = press(client, PAGE, client.get(PAGE), "Ban: Moth")
     assert decisions(home) == [("ban", autumn.RISER, None, "editor")]
     assert set(before) - set(listed(home)) == {("US", autumn.RISER), ("GB", autumn.RISER)}
-    assert "Banned by editor" in page.text
+    assert "by editor on" in page.text
     assert "No decision stands" in press(client, PAGE, page, "Undo: Moth").text
     assert listed(home) == before
 
 
 def test_a_decision_can_hold_in_one_region(client, home):
-    press(client, PAGE, client.get(PAGE), "Ban: Moth", is_local="true")
+    page = press(client, PAGE, client.get(PAGE), "Ban: Moth", is_local="true")
+    assert " selected>US only" in page.text
     assert [region for region, track in listed(home) if track == autumn.RISER] == ["GB"]
 
 
