@@ -14,7 +14,7 @@ FRIDAY, SATURDAY, SUNDAY = 4, 5, 6
 
 # How far a curve's peak stands above the song's level. One-off events have the same steps as
 # seasons, or a song would go to whichever step happened to be nearer.
-LIFTS = (1, 2.2, 5, 12, 40, 150, 1000)
+LIFTS = (1, 1.8, 3.2, 5.5, 10, 18, 40, 150, 1000)
 
 # What is expected of each kind of curve before a window's songs have been seen.
 KINDS = {
@@ -28,7 +28,7 @@ KINDS = {
 
 
 # The lift of a release, or of a push for an old song, and the days in which that fades.
-_RELEASES = ((2, 2), (10, 1), (15, 3), (1, 7), (5, 7), (1.5, 40), (200, 2), (200, 5), (200, 15))
+_RELEASES = ((2, 2), (10, 1), (15, 3), (1, 7), (5, 7), (1.5, 40), (1e3, 2), (1e3, 5), (1e3, 15))
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ def _rivals(
             yield "weekday", (days, lift), None, np.where(is_lifted, lift, 1.0)
     for day in offsets:
         age = offsets - day
-        for lift in (0.4, *LIFTS[:-1]):
+        for lift in (0.4, *LIFTS):
             yield "one-off", lift, day, 1.0 + lift * (age == 0)
         for lift in (1, 4):
             yield "trend", ("drop", lift), day, 1.0 + lift * (age <= 0)

@@ -14,19 +14,19 @@ from pipeline.detection.evidence import Evidence
 
 # A song follows the shape with a lift of its own, and with a broader or sharper peak.
 LIFTS, POWERS = np.array(list(product(curves.LIFTS, (0.6, 1, 1.7)))).T
-# The lifts at which templates are tried.
-TRIAL_LIFTS = np.array([1, 2.2, 12, 150])
 # Log likelihood gained over "no song belongs here": enough to learn a shape, and to publish.
-PROMISING_GAIN, MIN_GAIN, ONE_ARTIST_GAIN = 3, 6, 20
+PROMISING_GAIN, MIN_GAIN, ONE_ARTIST_GAIN = 2, 6, 20
 MIN_SONGS = 3
 # A day that is full of songs heard only once has a different presenter, not a repertoire.
 MIN_LISTENS = 2
 # What the template is worth in listens on each day, and the even spread of lifts in songs.
-PRIOR_LISTENS, PRIOR_SONGS = 10, 6
+PRIOR_LISTENS, PRIOR_SONGS = 10, 3
 # The least weight that the day or its eve has in a shape that is the occasion's.
 OWN_WEIGHT = 0.4
 # How much heavier the days after a peak are than those before it, if it was news.
 NEWS_WEIGHT = 0.1
+# The odds that a song belongs, before they are learned.
+FIRST_ODDS = 0.02
 MAX_NEIGHBOURS = 2
 ROUNDS = 6
 # The part of its template that a shape keeps, so that no day of a run-up is ruled out by chance.
@@ -89,9 +89,7 @@ class Clues:
 def fit(evidence: Evidence, cells: Cells, clues: Clues) -> Fit:
     """Finds the strongest season. While that peaks on another day, sets it aside and goes on."""
     templates = np.array([*cells.templates(), *map(cells.run_up, clues.other_days)])
-    trial = np.hstack([1 + TRIAL_LIFTS * template[:, None] for template in templates])
-    ratios = evidence.log_ratios(trial).reshape(-1, len(templates), len(TRIAL_LIFTS))
-    tried = np.log(np.exp(ratios.clip(max=500)).mean(axis=2))
+    tried = [_tried(evidence, template) for template in templates]
     hints, artists = clues.hints, clues.artists
     even = np.full(len(LIFTS), 1 / len(LIFTS)).tolist()
     background = np.zeros(len(evidence.songs))
@@ -99,7 +97,7 @@ def fit(evidence: Evidence, cells: Cells, clues: Clues) -> Fit:
     festive = None
 
     while True:
-        trials = [_prevalence(column - background, hints, artists) for column in tried.T]
+        trials = [_prevalence(column - background, hints, artists) for column in tried]
         best = int(np.argmax([gain for _, gain in trials]))
         log_odds, gain = trials[best]
         if gain < PROMISING_GAIN or len(neighbours) > MAX_NEIGHBOURS:
@@ -120,6 +118,15 @@ def fit(evidence: Evidence, cells: Cells, clues: Clues) -> Fit:
         background += _gains(factors, log_odds)
     is_recurring = has_music and _recurs(evidence, season, members > 0.5)
     return Fit(season, has_music, is_recurring, gain, neighbours, festive)
+
+
+def _tried(evidence: Evidence, template: np.ndarray) -> np.ndarray:
+    """Each song's log Bayes factor for a template, at the lifts that the likeliest songs have."""
+    ratios = evidence.log_ratios(1 + np.array(curves.LIFTS) * template[:, None])
+    even = np.full(len(curves.LIFTS), 1 / len(curves.LIFTS))
+    factors, within = _mixed(ratios, even)
+    weights = expit(factors + np.log(FIRST_ODDS)) ** 2 @ within + PRIOR_SONGS * even
+    return factors + np.log(within @ (weights / weights.sum() / even))
 
 
 def _is_repertoire(gain: float, artists: np.ndarray, shape: np.ndarray) -> bool:
@@ -174,7 +181,8 @@ def _reshaped(
         surplus[year.cells] += weights.sum(axis=1) @ year.counts - expected
         slope[year.cells] += year.exposure * (LIFTS @ levels)
         usual[year.cells] += year.exposure * levels.sum()
-    seen = slope * np.array(season.shape) + surplus
+    # Less the noise of their usual listening, or the shape would learn each member's luck.
+    seen = slope * np.array(season.shape) + surplus - np.sqrt(usual) / 2
     shape = np.maximum(seen + PRIOR_LISTENS * template, 0) / (slope + PRIOR_LISTENS)
     shape = shape / shape.max() if shape.any() else template
     return np.maximum(shape, TEMPLATE_FLOOR * template)
@@ -191,7 +199,7 @@ def _mixed(ratios: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndar
 def _log_odds(factors: np.ndarray, hints: np.ndarray) -> float:
     """The prior at which as many songs are expected to belong as then do, and half a song more."""
     odds, prior_odds = np.exp((factors + hints).clip(max=500)), np.exp(hints)
-    base = 0.02
+    base = FIRST_ODDS
     for _ in range(12):
         found, expected = (base * each / (1 + base * each) for each in (odds, prior_odds))
         base = min(base * (found.sum() + 0.5) / (expected.sum() + 0.5), 1)

@@ -30,7 +30,9 @@ ODD_YEAR = 3
 # A song missing from a chart is put at this part of the cut, and nearer if it is seldom missing.
 BELOW_CUT = 0.5
 # A release is to be expected where this many songs by one artist start with this many listens.
-ALBUM_SONGS, DEBUT_LISTENS = 3, 5
+ALBUM_SONGS, DEBUT_LISTENS = 4, 5
+# The weight that the best fitting release then has among the rivals.
+ALBUM_WEIGHT = 0.2
 # Songs held against every rival at a time, and the rounds in which rivals are weighed.
 CHUNK, ROUNDS = 2048, 10
 
@@ -82,7 +84,7 @@ class Year:
         rows = self._rivalled
         rivalled = ratios[rows] - self.rival[rows, None]
         excess = np.maximum(-ODD_YEAR - rivalled, 0)
-        ratios[rows] = rivalled + excess - np.log1p(excess)
+        ratios[rows] = rivalled + excess - (np.sqrt(1 + 2 * excess) - 1)
         return ratios
 
     def narrowed(self, is_kept: np.ndarray) -> "Year":
@@ -134,7 +136,8 @@ class Year:
             relative, best = likelihoods(rows)
             by_kind = relative @ (kinds * weights[:, None])
             launched = np.flatnonzero(is_album[rows])
-            by_kind[launched, release] += relative[launched][:, rivals.kind == release].max(axis=1)
+            releases = relative[launched][:, rivals.kind == release]
+            by_kind[launched, release] += ALBUM_WEIGHT * releases.max(axis=1)
             self.rival[rows] = best + np.log(by_kind.sum(axis=1))
             self.rival_kind[rows] = by_kind.argmax(axis=1)
 

@@ -13,7 +13,7 @@ def of(stage: Stage, source: Occurrence | None, selected: int, fit: Fit | None) 
     """The status and reason, given the ranked occurrence and the songs selected for it."""
     songs = f"{selected:,} songs belong to it" if selected != 1 else "1 song belongs to it"
     if stage == "missed":
-        return "no data", "Neither its day nor a day beside it has complete data."
+        return "no data", "Its day has no complete data."
     if source is None:
         return "no data", "It has not come yet, and the data holds no earlier one to learn from."
     if stage == "ahead":

@@ -210,15 +210,16 @@ class _Ranker:
         self, occurrence: Occurrence, selected: pl.DataFrame, shape: pl.DataFrame, stamp: str
     ) -> None:
         """Every version of each selected song. The paper's model knows only its window."""
+        key = f"{occurrence.region}/{occurrence.slug}"
+        self.draft.set_stamp(f"track_seasons/{key}", stamp)
+        if selected.is_empty():
+            self.draft.put(TRACK_SEASONS, key, None)
+            return
         days = shape["day"].to_list() or self.schedule.span(occurrence.day)
         tracks = self.descriptions.tracks_of(selected["song"].to_numpy())
         seasons = tracks.join(selected.select("song", pl.col("season_share").round(3)), "song")
-        rows = seasons.with_columns(**_place(occurrence), starts=days[0], ends=days[-1]).sort(
-            "track_id"
-        )
-        key = f"{occurrence.region}/{occurrence.slug}"
-        self.draft.write(TRACK_SEASONS, rows, key)
-        self.draft.set_stamp(f"track_seasons/{key}", stamp)
+        rows = seasons.with_columns(**_place(occurrence), starts=days[0], ends=days[-1])
+        self.draft.write(TRACK_SEASONS, rows.sort("track_id"), key)
 
 
 def _place(occurrence: Occurrence) -> dict[str, pl.Expr]:

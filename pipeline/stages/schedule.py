@@ -16,8 +16,8 @@ from pipeline.store.release import Release
 from pipeline.store.tables.listening import DAY_TOTALS
 from pipeline.store.tables.seasons import SURGES
 
-# An occasion is ranked if its day, or failing that a day beside it, has complete data.
-NEAR = timedelta(1)
+# Other occasions this near may have the songs that rise around a day.
+NEIGHBOUR_DAYS = 7
 
 
 class Schedule:
@@ -32,7 +32,7 @@ class Schedule:
         self.first: date = history.coverage["day"][0]
         self.last: date = history.coverage["day"][-1]
         # Four years ahead reach the next 29 February.
-        self._years = range(self.first.year, self.last.year + 5)
+        self._years = range(self.first.year - 1, self.last.year + 5)
         self._complete = set(history.days["day"])
 
     @cached_property
@@ -49,7 +49,9 @@ class Schedule:
         return {slug: series[slug] for slug in sorted(series) if series[slug]}
 
     def has_data(self, day: date) -> bool:
-        return day <= self.last and not self._complete.isdisjoint({day - NEAR, day, day + NEAR})
+        """Whether its day has complete data, or else a day beside it that is no other occasion."""
+        beside = {day - timedelta(1), day + timedelta(1)} - self._calendar_days
+        return day <= self.last and not self._complete.isdisjoint({day, *beside})
 
     def close(self, day: date) -> date:
         return day + timedelta(self.settings.model.days_after)
@@ -84,8 +86,12 @@ class Schedule:
 
     def other_days(self, day: date) -> list[int]:
         """The days from this one to each of the calendar's other occasions nearby."""
-        offsets = {(each.day - day).days for each in self.listed if each.source == "calendar"}
-        return sorted(offset for offset in offsets if 0 < abs(offset) <= 7)
+        offsets = ((other - day).days for other in self._calendar_days)
+        return sorted(offset for offset in offsets if 0 < abs(offset) <= NEIGHBOUR_DAYS)
+
+    @cached_property
+    def _calendar_days(self) -> set[date]:
+        return {each.day for each in self.listed if each.source == "calendar"}
 
     def _proposed(self) -> Iterator[Occurrence]:
         """A proposed day is tried in every year, and listed once the model finds music on it."""

@@ -21,6 +21,8 @@ from pipeline.store.tables.seasons import SURGES, WINDOW_DAYS, WINDOWS
 # from those, and reads the long tail only for an occasion that proves to have music. The paper's
 # model has room for every track above its 1,500-listen threshold.
 MAX_ROWS = {"counts": 1_000_000, "gaussian": 6_000_000}
+# A song of the day alone must not lose its place to steady ones, so the day counts for this many.
+DAY_WORTH = 10
 
 _CODE = (
     "pipeline/occasions/windows.py",
@@ -77,7 +79,7 @@ def _cut(history: History, day: date) -> Window:
     first, last = day - timedelta(before), day + timedelta(after)
     if history.days_in(first, last)["tracks"].sum() <= MAX_ROWS[model.name]:
         return history.window(day, before, after)
-    listens = np.ceil(history.sums(first, last))
+    listens = np.ceil(np.maximum(history.sums(first, last), DAY_WORTH * history.sums(day, day)))
     ranked = np.sort(listens[listens > 0])[::-1]
     kept = np.searchsorted(np.minimum(ranked, before + after + 1).cumsum(), MAX_ROWS[model.name])
     least = int(ranked[kept]) + 1 if kept < len(ranked) else 1

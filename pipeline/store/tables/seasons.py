@@ -45,7 +45,7 @@ WINDOW_DAYS = Table(
         LISTENERS,
         Column("signal", "double", "Its listeners where the audience is large, else its plays."),
         Column("chart_cutoff", "bigint", "The count of a chart's last entry.", is_nullable=True),
-        Column("min_listens", "bigint", "Songs with fewer in the window are not in `windows`."),
+        Column("min_listens", "bigint", "Above 1 where the long tail is not in `windows`."),
     ),
     key=("region", "occurs", "days_after"),
     exposure="internal",
