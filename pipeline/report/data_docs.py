@@ -7,11 +7,14 @@ document loads styles and scripts from public hosts, so `templates/audit.html` t
 from string import Template
 from typing import Any
 
+# The document marks an outcome with an emoji, for which not every system has a font.
+_OUTCOMES = {"✅": "Met", "❌": "Not met", "❗": "Could not run"}
+
 
 def filled_in(text: dict[str, Any]) -> str:
     """One of the document's string templates as plain text."""
     given = text.get("params") or {}
-    if "markdown_status_icon" in given:
-        return given["markdown_status_icon"]
+    if icon := given.get("markdown_status_icon"):
+        return _OUTCOMES[icon]
     params = {name: "" if value is None else value for name, value in given.items()}
     return Template(text["template"]).safe_substitute(params)

@@ -39,9 +39,11 @@ def percent(share: float) -> str:
 
 
 def figure(value: object) -> str:
-    """A table's cell."""
+    """A table's cell, with decimals that line up."""
     if isinstance(value, float):
-        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
+        if 0 < abs(value) < 0.001:
+            return f"{value:.1e}"
+        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3f}"
     return "–" if value is None else str(value)
 
 
@@ -59,7 +61,7 @@ def sentence(text: str | None) -> str:
 
 def with_code(message: str) -> Markup:
     """A message for the terminal, with its commands set as code."""
-    return Markup(re.sub(r"`(almanac[^`]*)`", r"<code>\1</code>", escape(message)))
+    return Markup(re.sub(r"`(almanac[^`]*)`", r"<code>\1</code>", str(escape(message))))
 
 
 @cache

@@ -6,7 +6,6 @@ select
     candidates.song_id,
     candidates.title,
     candidates.artist,
-    candidates.duration_ms,
     candidates.verdict,
     candidates.probability,
     candidates.reason,

@@ -14,15 +14,24 @@ with lists as (
 spans as (
     select
         region,
-        max(day) as last_day
+        max(day) as last_day,
+        bool_or(chart_cutoff is not null) as is_chart
     from day_totals
     group by region
 ),
 
 years as (
     select
-        occasions.*,
+        occasions.occasion,
+        occasions.region,
+        occasions.year,
+        occasions.day,
+        occasions.name,
+        occasions.source,
+        occasions.status,
+        occasions.reason,
         lists.basis,
+        spans.is_chart,
         coalesce(lists.tracks, 0) as tracks,
         occasions.status not in ('no data', 'forecast') and occasions.day <= spans.last_day
             as is_heard,

@@ -1,6 +1,11 @@
 -- Each attribute's commonest classes, and each number.
 select
-    *,
+    attribute,
+    value,
+    low,
+    high,
+    given,
+    predicted,
     given + predicted as tracks,
     count(*) over (partition by attribute) as classes
 from attributes

@@ -66,11 +66,13 @@ def test_the_year_shows_what_comes_next_and_leads_to_it_by_keyboard(visit):
 
 def test_the_playlist_is_the_published_one_with_a_sparkline_and_a_reason_each(visit, autumn_home):
     published = Release.current(autumn_home).query(
-        "from playlists where (occasion, region, year) = ('halloween', 'US', 2023) order by position"
+        "from playlists where occasion = 'halloween' and region = 'US' and year = 2023"
     )
     assert set(published["track_id"]) == set(autumn.SEASONAL)
     rows = visit(HALLOWEEN).locator("#playlist tbody tr")
-    assert rows.locator(".title").all_text_contents() == published["title"].to_list()
+    assert (
+        rows.locator(".title").all_text_contents() == published.sort("position")["title"].to_list()
+    )
     expect(rows.locator(".reason")).to_contain_text(["times its usual share"] * published.height)
     expect(rows.locator(".spark title")).to_contain_text(["Peak: 31 Oct"] * published.height)
 
@@ -130,7 +132,7 @@ def test_attributes_open_by_keyboard(visit):
 def test_an_evaluation_shows_its_chart_and_its_table(visit):
     page = visit("evaluation.html")
     expect(page.locator(".chart svg")).to_contain_text("Recall")
-    expect(page.locator("td")).to_have_text([MARKUP, "0.75", "Other", "–"])
+    expect(page.locator("td")).to_have_text([MARKUP, "0.750", "Other", "–"])
 
 
 def test_health_shows_gaps_and_rejected_rows_and_leads_to_the_data_docs(visit):

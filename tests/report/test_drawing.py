@@ -50,6 +50,11 @@ def test_pooled_years_weigh_each_day_by_its_listening():
     assert shares == pytest.approx([0.25, 0.1, np.nan], nan_ok=True)
 
 
+def test_a_message_sets_its_command_as_code_and_nothing_else_as_markup():
+    marked = templating.with_code("<b> needs `almanac run <i>`")
+    assert marked == "&lt;b&gt; needs <code>almanac run &lt;i&gt;</code>"
+
+
 @given(st.floats(0, 1))
 def test_a_percentage_is_none_or_all_only_when_it_is(share):
     text = templating.percent(share)

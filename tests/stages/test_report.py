@@ -79,7 +79,7 @@ def test_a_failed_audit_is_on_the_health_page_and_in_its_data_docs(almanac, home
     found = pages(home)
     assert "Failing: declarations: No key is repeated." in found["health.html"]
     [kept] = re.findall(r'href="(audits/failed/declarations[^"]+)"', found["health.html"])
-    assert "❌" in found[kept]
+    assert "Not met" in found[kept]
     assert "Unexpected Value" in found[kept]
     assert "content_block_type" not in found[kept]
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from operator import itemgetter
 from typing import NamedTuple
 
 import polars as pl
@@ -17,8 +18,12 @@ from pipeline.store.release import Release
 
 # Beside the playlist a page shows as many other songs as a person will go through.
 MAX_OTHERS = 50
-# The songs shown for each rival explanation, and for each side of a comparison.
-MAX_EXAMPLES = 8
+# For each rival explanation: room for a whole album.
+MAX_LEFT_OUT = 20
+# For each side of a comparison.
+MAX_CHANGES = 8
+
+_POSITION = itemgetter("position")
 
 
 class Key(NamedTuple):
@@ -79,8 +84,8 @@ class Contents:
 
     @cached_property
     def songs(self) -> dict[Key, Songs]:
-        candidates = self._by_list("report/candidates")
-        left_out = self._by_list("report/left_out", most=MAX_EXAMPLES)
+        candidates = _by_list(self._candidates)
+        left_out = _by_list(with_names(self._risers, self.versions))
         found = {}
         for key, page in self.pages.items():
             rows = candidates[key]
@@ -94,14 +99,14 @@ class Contents:
 
     @cached_property
     def versions(self) -> pl.DataFrame:
-        """Every version of the songs that a page shows."""
-        shown = {song["track_id"] for songs in self.songs.values() for song in songs.shown()}
-        return versions(self.release, shown).select("track", "track_id", "song_id")
+        """Every version of the songs that a page can show, from one pass over the catalogue."""
+        return versions(self.release, {row["track_id"] for row in self._candidates + self._risers})
 
     @cached_property
     def comparisons(self) -> dict[Key, list[Entry]]:
         """The songs whose shares differ most from the year before, or from another region."""
-        return self._by_list("report/comparisons", most=MAX_EXAMPLES)
+        sql = resources.sql("report/comparisons")
+        return _by_list(self.release.records(sql, most=MAX_CHANGES))
 
     def heard(self, key: Key) -> list[Entry]:
         """The occurrences whose listening stands behind a list: its own and the earlier ones."""
@@ -118,11 +123,27 @@ class Contents:
     def last_day(self, region: str) -> date:
         return self.regions[region]["last_day"]
 
-    def _by_list(self, name: str, **params: int) -> dict[Key, list[Entry]]:
-        grouped = defaultdict(list)
-        for row in self.release.records(resources.sql(name), **params):
-            grouped[Key.of(row)].append(row)
-        return grouped
+    @cached_property
+    def _candidates(self) -> list[Entry]:
+        return self.release.records(resources.sql("report/candidates"))
+
+    @cached_property
+    def _risers(self) -> list[Entry]:
+        return self.release.records(resources.sql("report/left_out"), most=MAX_LEFT_OUT)
+
+
+def with_names(rows: list[Entry], tracks: pl.DataFrame) -> list[Entry]:
+    """Adds each row's song and names. Joined in SQL, the whole catalogue would be held."""
+    named = tracks.select("track_id", "song_id", "title", "artist").to_dicts()
+    by_id = {track["track_id"]: track for track in named}
+    return [row | by_id[row["track_id"]] for row in rows]
+
+
+def _by_list(rows: list[Entry]) -> dict[Key, list[Entry]]:
+    grouped = defaultdict(list)
+    for row in rows:
+        grouped[Key.of(row)].append(row)
+    return grouped
 
 
 def _sorted_out(candidates: list[Entry], left_out: list[Entry]) -> Songs:
@@ -131,13 +152,9 @@ def _sorted_out(candidates: list[Entry], left_out: list[Entry]) -> Songs:
     left_out = [row for row in left_out if row["song_id"] not in settled]
     settled |= {row["song_id"] for row in left_out}
     return Songs(
-        playlist=sorted(filter(lambda row: row["position"], candidates), key=_position),
+        playlist=sorted(filter(_POSITION, candidates), key=_POSITION),
         spare=[row for row in others if row["verdict"] in FIT_TO_PLAY],
         shortlist=[row for row in others if row["song_id"] not in settled],
         vetoed=[row for row in others if row["verdict"] in ("banned", "rejected")],
         left_out=left_out,
     )
-
-
-def _position(row: Entry) -> int:
-    return row["position"]

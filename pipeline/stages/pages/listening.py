@@ -75,7 +75,7 @@ class Listening:
             day.is_in(days["day"].implode()), region=self.region
         )
         totals = rows if slots == "dayparts" else days.lazy()
-        versions = self.contents.versions
+        versions = self.contents.versions.select("track", "song_id")
         counts = rows.filter(pl.col("track").is_in(versions["track"].implode()))
         return (
             totals.group_by(slot).agg(_LISTENS, days=day.n_unique()).collect(engine="streaming"),

@@ -1,16 +1,16 @@
-"""Finding tracks: by their names, by their attributes, or as more for a playlist."""
+"""Finding tracks: by their names, or by their attributes."""
 
+import math
 from collections import defaultdict
 from typing import Any
 
 import polars as pl
 
 from pipeline import resources
-from pipeline.errors import AlmanacError
 from pipeline.playlists.entries import Entry
 from pipeline.report.templating import anchor
-from pipeline.stages.pages.contents import Contents, Key
-from pipeline.store.decisions import standing
+from pipeline.stages.catalogue import versions
+from pipeline.stages.pages.contents import Contents, Key, with_names
 from pipeline.store.release import Release
 from pipeline.store.tables.playlists import SEASONAL_TRACKS
 from pipeline.store.tables.sound import TRACK_ATTRIBUTES
@@ -18,7 +18,6 @@ from pipeline.store.tables.sound import TRACK_ATTRIBUTES
 MAX_CLASSES = 40
 EXAMPLES = 12
 BINS = 20
-SUGGESTIONS = 25
 
 
 def search_page(contents: Contents) -> dict[str, Any]:
@@ -32,7 +31,8 @@ def search_page(contents: Contents) -> dict[str, Any]:
             fates[row["track_id"]][place] = (newest[place], "seasonal")
     for number, key in enumerate(contents.pages):
         for row, fate in _fates(contents, key):
-            tracks[row["track_id"]] = row
+            if row.get("position") or row["track_id"] not in tracks:
+                tracks[row["track_id"]] = row
             fates[row["track_id"]][key[:2]] = (number, fate)
     words = _attributes(contents.release, list(tracks))
     has_regions = len(contents.regions) > 1
@@ -43,7 +43,7 @@ def search_page(contents: Contents) -> dict[str, Any]:
         ],
         "tracks": [
             [row["title"], row["artist"], id_, anchor(id_), words.get(id_), [*fates[id_].values()]]
-            for id_, row in sorted(tracks.items())
+            for id_, row in sorted(tracks.items(), key=_order)
         ],
     }
     return {"index": index}
@@ -51,8 +51,9 @@ def search_page(contents: Contents) -> dict[str, Any]:
 
 def attributes_page(release: Release) -> dict[str, Any]:
     examples = defaultdict(list)
-    for row in release.records(resources.sql("report/examples"), most=EXAMPLES):
-        examples[row["attribute"], row["class"]].append(row)
+    rows = release.records(resources.sql("report/examples"), most=EXAMPLES)
+    for row in with_names(rows, versions(release, (row["track_id"] for row in rows))):
+        examples[row["attribute"], row["value"]].append(row)
     spreads: dict[str, list[int]] = defaultdict(lambda: [0] * BINS)
     for row in release.records(resources.sql("report/spread"), bins=BINS):
         spreads[row["attribute"]][row["bin"]] = row["tracks"]
@@ -65,36 +66,10 @@ def attributes_page(release: Release) -> dict[str, Any]:
     return {"attributes": attributes}
 
 
-def suggestions_page(release: Release, playlist: str | None) -> dict[str, Any]:
-    """More for a loaded playlist, by default the first, and what was rated out of it."""
-    from pipeline.stages.catalogue import described
-    from pipeline.stages.expand import expand
-    from pipeline.stages.ratings import RATINGS
-
-    names = _loaded_playlists(release)
-    playlist = loaded_playlist(release, playlist) if playlist else next(iter(names), None)
-    page = {"names": names, "playlist": playlist, "suggestions": [], "bad": [], "problem": None}
-    page["ratings"] = RATINGS
-    if not playlist:
-        return page
-    bad = standing(release, "rating").filter(context=playlist, value="bad")["subject"]
-    page["bad"] = described(release, bad).with_columns(rating=pl.lit("bad")).to_dicts()
-    try:
-        return page | {"suggestions": expand(release, playlist, SUGGESTIONS).entries}
-    except AlmanacError as error:
-        return page | {"problem": str(error)}
-
-
-def loaded_playlist(release: Release, name: str) -> str:
-    """The name, if it is a loaded playlist's. `expand` would take any other for a file."""
-    if name not in _loaded_playlists(release):
-        raise AlmanacError(f"No playlist called {name!r} is loaded. Choose one from the list.")
-    return name
-
-
-def _loaded_playlists(release: Release) -> list[str]:
-    rows = release.records("select distinct playlist from playlist_entries order by playlist")
-    return [row["playlist"] for row in rows]
+def _order(item: tuple[str, Entry]) -> tuple[float, str]:
+    """Tracks high on a playlist are found first."""
+    track_id, row = item
+    return row.get("position") or math.inf, track_id
 
 
 def _fates(contents: Contents, key: Key) -> list[tuple[Entry, str]]:
