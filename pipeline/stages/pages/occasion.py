@@ -46,7 +46,7 @@ def occasion_page(contents: Contents, listening: Listening, key: Key) -> dict[st
 def _chart(occurrence: Entry, curves: Curves, songs: Songs) -> dict[str, Any]:
     name, own = ("The playlist", songs.playlist)
     if not own:
-        name, own = ("The shortlist", songs.shortlist[:MAX_OTHERS])
+        name, own = ("The candidates", songs.shortlist[:MAX_OTHERS])
     listens = curves.listens(_ids(own))
     releases = curves.listens(_ids([row for row in songs.left_out if row["rival"] == "release"]))
     series = {
