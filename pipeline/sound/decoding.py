@@ -1,6 +1,5 @@
 """From audio files to the features of their segments. A file is decoded once, then cached."""
 
-import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -22,8 +21,8 @@ MIN_SAMPLES = 3 * spectral.RATE
 
 def read_segments(paths: Sequence[Path], cache: Path) -> list[Floats | None]:
     """One row of features a segment for each file, or None where it cannot be read."""
-    # FFmpeg and NumPy release the interpreter's lock, so a thread a core keeps all of them busy.
-    pool = ThreadPoolExecutor(os.cpu_count())
+    # FFmpeg and NumPy release the interpreter's lock, so threads keep every core busy.
+    pool = ThreadPoolExecutor()
     try:
         with threadpool_limits(1):
             features = pool.map(partial(_cached, cache=cache), paths)
@@ -49,7 +48,7 @@ def decode(path: Path) -> Iterator[Floats]:
         except av.EOFError:
             return
         if isinstance(frame, av.AudioFrame) and frame.samples >= MIN_SAMPLES:
-            yield np.nan_to_num(frame.to_ndarray()[0], copy=False)
+            yield frame.to_ndarray()[0]
 
 
 def _cached(path: Path, cache: Path) -> Floats | None:
@@ -63,8 +62,8 @@ def _cached(path: Path, cache: Path) -> Floats | None:
     except (av.FFmpegError, OSError) as error:
         log.warning("%s is skipped, since it cannot be decoded (%s).", path, error.strerror)
         return None
-    if not features:
-        log.warning("%s is skipped, since it holds under three seconds of audio.", path)
+    if not features or not np.isfinite(features).all():
+        log.warning("%s is skipped, since it is damaged or under three seconds long.", path)
         return None
     with replacing(kept) as beside, beside.open("wb") as file:
         np.save(file, features)

@@ -13,11 +13,14 @@ FEATURES = 155
 CEPSTRA = 20  # The first features are the means of this many MFCCs.
 
 _FRAME, _HOP = 1024, 512
+_BLOCK = 64  # Frames transformed at a time, few enough to stay in the processor's cache.
 _MELS = 40
 _BANDS = 5  # Groups of neighbouring mel bands, from bass to treble.
 # In beats a second: swells, then the beat, then its subdivisions.
 _PULSE_EDGES = np.array([0.2, 0.8, 1.6, 3.2, 6.4, 12.8, 21.0])
 _BEAT_LAGS = slice(10, 130)  # In frames: from a quarter of a second to three seconds.
+# The bins from 300 Hz to 4 kHz. A lower one is wider than a semitone, and higher are overtones.
+_PITCHED = slice(14, 186)
 _FLOOR = 1e-3  # The magnitude that counts as silence.
 
 
@@ -25,7 +28,10 @@ def describe(samples: Floats) -> Floats:
     """The features of a segment of mono audio at `RATE`."""
     window, mel_filters, pitch_filters = _filters()
     frames = np.lib.stride_tricks.sliding_window_view(samples, _FRAME)[::_HOP]
-    magnitudes = np.abs(fft.rfft(frames * window))
+    magnitudes = np.empty((len(frames), _FRAME // 2 + 1), np.float32)
+    for start in range(0, len(frames), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        np.abs(fft.rfft(frames[block] * window), out=magnitudes[block])
     mels = np.log(magnitudes @ mel_filters + _FLOOR)
     onsets = _by_band(np.maximum(np.diff(mels, axis=0), 0))
     return np.concatenate(
@@ -34,7 +40,7 @@ def describe(samples: Floats) -> Floats:
             *_texture(magnitudes, mel_filters),
             *_dynamics(_by_band(mels), onsets),
             *_rhythm(_by_band(mels), onsets),
-            *_harmony(unit(np.square(magnitudes) @ pitch_filters)),
+            *_harmony(unit(np.square(magnitudes[:, _PITCHED]) @ pitch_filters)),
         ],
         dtype=np.float32,
     )
@@ -94,10 +100,7 @@ def _filters() -> tuple[Floats, Floats, Floats]:
     mel = np.log1p(hertz / 700)
     centres, step = np.linspace(0, mel[-1], _MELS + 2, retstep=True)
     triangles = np.maximum(1 - np.abs(mel[:, None] - centres[1:-1]) / step, 0)
-    # Below this range a bin is wider than a semitone, and above it are mostly overtones.
-    is_pitched = (hertz > 300) & (hertz < 4000)
-    pitches = np.round(12 * np.log2(np.maximum(hertz, 1) / 440)) % 12
-    classes = (pitches[:, None] == np.arange(12)) & is_pitched[:, None]
+    classes = np.round(12 * np.log2(hertz[_PITCHED, None] / 440)) % 12 == np.arange(12)
     return (
         np.hanning(_FRAME).astype(np.float32),
         (triangles / triangles.sum(0)).astype(np.float32),

@@ -57,13 +57,11 @@ class Evidence:
             for first, last in self._spans()
         ]
         named = pl.concat([*counted, self._supplied, self._files.lazy().select("track")])
-        return (
-            named_tracks(self.release)
-            .join(named.unique(), on="track", how="semi")
-            .filter(~pl.col("track").is_in(self._ignored))
-            .select("track", "track_id", "song_id", "artist")
-            .collect()
-        )
+        numbers = named.unique().collect()["track"]
+        ignored = pl.Series(ignored_tracks(self.release), dtype=pl.Int32)
+        kept = numbers.filter(~numbers.is_in(ignored.implode()))
+        rows = named_tracks(self.release).filter(pl.col("track").is_in(kept.implode()))
+        return rows.select("track", "track_id", "song_id", "artist").collect()
 
     @cached_property
     def songs(self) -> pl.DataFrame:
@@ -98,19 +96,17 @@ class Evidence:
         given = self._given_vectors()
         files = self._placed(self._files).sort("place", "path").unique("place", keep="first")
         covered = given["song_id"].n_unique()
-        if files.height <= covered:
-            return given
-        if covered:
+        if covered and files.height:
             log.warning(
-                "The given vectors are left out: they cover %d songs, and audio files cover %d.",
+                "Given vectors cover %d songs and audio files %d. Only the wider is used.",
                 covered,
                 files.height,
             )
+        if len(missing := self._paths.filter(pl.col("version").is_null())["path"]):
+            log.warning("%d audio files are not found, such as %s.", len(missing), missing.min())
+        if files.height <= covered:
+            return given
         return pl.concat([given.clear(), *self._decoded(files.sort("place"))])
-
-    @cached_property
-    def _ignored(self) -> pl.Series:
-        return pl.Series(ignored_tracks(self.release), dtype=pl.Int32).implode()
 
     @property
     def _supplied(self) -> pl.LazyFrame:
@@ -134,13 +130,18 @@ class Evidence:
         return pl.concat([pl.DataFrame(schema=_HEARD), *samples], how="vertical_relaxed")
 
     @cached_property
-    def _files(self) -> pl.DataFrame:
-        """`track, path, version` of the audio files that are on this machine."""
+    def _paths(self) -> pl.DataFrame:
+        """`track, path, version` of the audio files that tracks name. A missing one has none."""
         is_audio = pl.col("path").str.extract(r"(\.\w+)$").str.to_lowercase().is_in(AUDIO_SUFFIXES)
         details = self.release.scan(tables.TRACK_DETAILS).select("track", "path")
         rows = details.filter(is_audio).collect()
         versions = pl.Series([_version(Path(path)) for path in rows["path"]], dtype=pl.String)
-        rows = rows.with_columns(version=versions).drop_nulls("version")
+        return rows.with_columns(version=versions)
+
+    @cached_property
+    def _files(self) -> pl.DataFrame:
+        """Those that can be analysed here."""
+        rows = self._paths.drop_nulls("version")
         if rows.height and find_spec("av") is None:
             log.warning("Audio is not analysed. To analyse it, install music-almanac[audio].")
             return rows.clear()
