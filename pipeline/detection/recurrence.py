@@ -110,7 +110,7 @@ class Months:
         counts = np.zeros((songs, months), np.float32, order="F")
         return cls(counts, np.zeros(months), np.zeros(months), np.zeros(months, np.int64))
 
-    def set(self, month: int, counts: Floats, cutoffs: Floats, totals: Floats) -> None:
+    def set(self, month: int, counts: np.ndarray, cutoffs: Floats, totals: Floats) -> None:
         """Fills in a month. `cutoffs` and `totals` have a value for each of its loaded days."""
         self.counts[:, month] = counts
         self.floors[month], self.totals[month] = cutoffs.sum(), totals.sum()
@@ -158,8 +158,8 @@ def yearly_evidence(months: Months, period: range) -> Evidence:
         seen, total = months.listens(turn)
         is_sure = _is_lasting_rise(months, before, turn, usual / usual_totals)
         chance = total / (total + usual_totals)
-        seen, usual, chance, is_sure = (each[:, None] for each in (seen, usual, chance, is_sure))
-        tally.add(np.arange(songs), seen, seen + usual, chance, is_sure)
+        seen, usual, chance = (each[:, None] for each in (seen, usual, chance))
+        tally.add(np.arange(songs), seen, seen + usual, chance, is_sure[:, None])
     return tally.evidence(0)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import timedelta
 from functools import cached_property
 
 import numpy as np
@@ -12,11 +12,11 @@ from scipy.special import expit
 from pipeline.detection import gaussian
 from pipeline.detection.gaussian import GaussianDetector, rates_of
 from pipeline.errors import AlmanacError
-from pipeline.occasions.calendar import CHRISTMAS, Occurrence, occurrences
+from pipeline.occasions.calendar import CHRISTMAS, Occurrence
 from pipeline.occasions.windows import Window
 from pipeline.stages import labels
 from pipeline.stages.history import History
-from pipeline.stages.schedule import histories
+from pipeline.stages.schedule import Schedule, histories
 from pipeline.stages.scope import EVERYTHING
 from pipeline.store.tables.listening import TRACK_TOTALS
 
@@ -108,17 +108,15 @@ class GaussianRanker:
 
     def _teachers(self, target: Occurrence) -> Iterator[tuple[History, Occurrence]]:
         """The fullest and nearest Christmases, the region's own first, and then the day itself."""
+        reach = timedelta(self.radius)
         for history in self._histories():
-            days = history.days["day"]
-            years = days.dt.year().unique()
-            found = occurrences(history.region, years, self.release.home.settings.occasions)
-            loaded = [each for each in found if each.slug == CHRISTMAS and each.day in days]
-
-            def distance(christmas: Occurrence, days: pl.Series = days) -> tuple[int, int, date]:
-                held = ((days - christmas.day).dt.total_days().abs() <= self.radius).sum()
-                return -int(held), abs((christmas.day - target.day).days), christmas.day
-
-            yield from ((history, each) for each in sorted(loaded, key=distance))
+            christmases = Schedule(history, self.release).observed(CHRISTMAS)
+            christmases.sort(key=lambda each: abs(each.day - target.day))
+            days = [
+                history.days_in(each.day - reach, each.day + reach).height for each in christmases
+            ]
+            for index in np.argsort(np.negative(days), stable=True):
+                yield history, christmases[index]
         yield self.history, target
 
     def _histories(self) -> Iterator[History]:

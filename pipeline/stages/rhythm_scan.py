@@ -96,7 +96,7 @@ class Scan:
             .select("week", "daypart", "track", "second", "is_crowd", signal=_SIGNAL)
             .collect()
         )
-        totals = _by_week(*counts["week", "daypart", "signal"], len(DAYPARTS))
+        totals = _by_week(counts["week"], counts["daypart"], counts["signal"], len(DAYPARTS))
         counts = counts.filter(self.row_of_track[counts["track"]] >= 0)
         weeks, times, tracks, seconds, is_crowd, signal = (each.to_numpy() for each in counts)
         rows = self.row_of_track[tracks]

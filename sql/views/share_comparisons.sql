@@ -1,26 +1,60 @@
-with songs as (
+-- The catalogue is only ever filtered by the selected songs: joined whole, it would not fit.
+with selected as materialized (
     select
-        track_keys.track,
-        track_keys.track_id,
-        coalesce(track_details.song, track_keys.track) as song
-    from track_keys
-    left join track_details on track_keys.track = track_details.track
+        occasion,
+        region,
+        year,
+        track_id
+    from rankings
+    where is_selected
+),
+
+selected_keys as materialized (
+    select * from track_keys
+    where track_id in (select selected.track_id from selected)
+),
+
+selected_details as materialized (
+    select * from track_details
+    where track in (select selected_keys.track from selected_keys)
+),
+
+named as materialized (
+    select
+        selected_keys.track_id,
+        selected_details.title,
+        selected_details.artist,
+        coalesce(selected_details.song, selected_keys.track) as song
+    from selected_keys
+    left join selected_details on selected_keys.track = selected_details.track
+),
+
+songs as materialized (
+    select
+        track,
+        song
+    from track_details
+    where song in (select named.song from named)
+    union distinct
+    select
+        song as track,
+        song
+    from named
 ),
 
 -- Each compared day, once for each song that either side selected.
 song_days as (
     select
         compared_days.*,
-        songs.song,
-        min(rankings.track_id) as track_id
+        named.song,
+        min(selected.track_id) as track_id
     from compared_days
-    inner join rankings
+    inner join selected
         on
-            compared_days.occasion = rankings.occasion
-            and rankings.region in (compared_days.region, compared_days.other_region)
-            and rankings.year in (compared_days.year, compared_days.other_year)
-    inner join songs on rankings.track_id = songs.track_id
-    where rankings.is_selected
+            compared_days.occasion = selected.occasion
+            and selected.region in (compared_days.region, compared_days.other_region)
+            and selected.year in (compared_days.year, compared_days.other_year)
+    inner join named on selected.track_id = named.track_id
     group by all
 ),
 
@@ -32,9 +66,7 @@ versions as (
         coalesce(day_counts.plays, day_counts.listeners) as listens
     from day_counts
     inner join songs on day_counts.track = songs.track
-    where
-        songs.song in (select song_days.song from song_days)
-        and day_counts.day in (select song_days.day from song_days)
+    where day_counts.day in (select song_days.day from song_days)
 ),
 
 counted as (
@@ -58,8 +90,8 @@ select
     counted.other_region,
     counted.other_year,
     counted.track_id,
-    tracks.title,
-    tracks.artist,
+    named.title,
+    named.artist,
     sum(counted.song_listens) filter (where not counted.is_other)
     / sum(counted.listens) filter (where not counted.is_other) as own_share,
     sum(counted.song_listens) filter (where counted.is_other)
@@ -67,5 +99,5 @@ select
     count(*) filter (where counted.is_other) as days,
     min(counted.chart_depth) as chart_depth
 from counted
-inner join tracks on counted.track_id = tracks.track_id
+inner join named on counted.track_id = named.track_id
 group by all
