@@ -18,7 +18,7 @@ near_days as (
         occurrences.* replace (coverage.day as day),  -- noqa: RF02
         coverage.day - occurrences.day as days_after,
         coalesce(day_totals.plays, day_totals.listeners) as listens,
-        if(coverage.chart_cutoff is null, null, coverage.tracks) as chart_depth
+        case when coverage.chart_cutoff is not null then coverage.tracks end as chart_depth
     from occurrences
     inner join coverage
         on occurrences.region = coverage.region and abs(coverage.day - occurrences.day) <= 3
@@ -42,7 +42,9 @@ sides as (
         on
             own.occasion = other.occasion
             and own.days_after = other.days_after
-            and other.year = if(own.region = other.region, own.previous_year, own.year)
+            and other.year = case
+                when own.region = other.region then own.previous_year else own.year
+            end
     where own.has_music or other.has_music
 ),
 
@@ -67,6 +69,8 @@ from sides
 left join chart_entries
     on
         sides.day = chart_entries.day
-        and chart_entries.region = if(sides.is_other, sides.other_region, sides.region)
+        and chart_entries.region = case
+            when sides.is_other then sides.other_region else sides.region
+        end
         and sides.chart_depth >= chart_entries.position
 group by all

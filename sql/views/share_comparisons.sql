@@ -77,7 +77,9 @@ counted as (
     left join versions
         on
             song_days.day = versions.day
-            and versions.region = if(song_days.is_other, song_days.other_region, song_days.region)
+            and versions.region = case
+                when song_days.is_other then song_days.other_region else song_days.region
+            end
             and song_days.song = versions.song
             and song_days.least_listens <= versions.listens
     group by all
