@@ -72,7 +72,7 @@ def describe(release: Release, source: str) -> pl.DataFrame:
         own = known.filter(pl.col("track_id").is_in(library.songs["track_id"][songs].implode()))
         recipe = recipes.describe(own, catalogue, attributes)
         met = recipes.fits(recipes.parse(recipe, attributes), own.lazy()).height if recipe else None
-        share = spread(library, songs, by_attributes_alone=True)
+        share = spread(library, songs)
         rows.append(
             {
                 "playlist": name,
@@ -90,8 +90,6 @@ def describe(release: Release, source: str) -> pl.DataFrame:
 def ordered(release: Release, track_ids: Sequence[str], order: str) -> list[str]:
     """The tracks in `smooth` steps, or along an `arc` of energy."""
 
-    if not track_ids:
-        return []
     return in_order(release, of_tracks(release, list(track_ids)), order)["track_id"].to_list()
 
 
@@ -110,6 +108,8 @@ def reordered(release: Release, source: str, order: str) -> Listing:
 def in_order(release: Release, tracks: pl.DataFrame, order: str) -> pl.DataFrame:
     """Like `ordered`, for rows with a `song_id`. A track that is unknown counts as average."""
 
+    if tracks.height < 2:
+        return tracks
     if tracks.height > MAX_ORDERED:
         raise AlmanacError(f"At most {MAX_ORDERED:,} tracks can be ordered. Split the list.")
     library = read_library(release)
