@@ -69,15 +69,16 @@ def publish_intake(batch: Order) -> Order:
     return pack(daily.publish_intake(home, draft_name(), unpack(batch, Batch)))
 
 
-@task(outlets=[ENGAGEMENT])
-def publish_engagement(taken: Order) -> None:
+@task(outlets=[ENGAGEMENT], multiple_outputs=False)
+def publish_engagement(taken: Order) -> Order:
     days = {"first_day": taken["first"], "last_day": taken["last"]}
     wiring.announce(ENGAGEMENT, engagement(taken).publish(), days)
+    return taken
 
 
-@task
-def check_days(taken: Order) -> None:
-    summary, faults = daily.verdict(home, unpack(taken, Taken))
+@task(map_index_template=None)
+def check_days(batches: list[Order]) -> None:
+    summary, faults = daily.verdict(home, [unpack(taken, Taken) for taken in batches])
     wiring.note(summary)
     if faults:
         raise AlmanacError("\n".join(faults))
@@ -92,15 +93,16 @@ def publish_station() -> None:
 
 
 @task_group
-def load(batch: Order) -> None:
+def load(batch: Order) -> Any:
     taken: Any = publish_intake(batch)
+    published = publish_engagement(taken)
     chain(
         *wiring.audited(intake, batch, "take_in"),
         taken,
         *wiring.audited(engagement, taken, "aggregate"),
-        publish_engagement(taken),
-        check_days(taken),
+        published,
     )
+    return published
 
 
 @dag(
@@ -126,7 +128,8 @@ def load(batch: Order) -> None:
     **wiring.dag_defaults(home),
 )
 def almanac_daily() -> None:
-    load.expand(batch=wait_for_files())
+    batches: Any = load.expand(batch=wait_for_files())
+    check_days(batches)
     publish_station()
 
 

@@ -115,9 +115,9 @@ def engagement(home: Home, name: str, taken: Taken) -> Relay:
     return Relay(home, f"{name}/engagement", {"aggregate": aggregate})
 
 
-def verdict(home: Home, taken: Taken) -> tuple[str, list[str]]:
-    """How the batch's days stand, and the faults that somebody must see to."""
-    batch = taken.batch
+def verdict(home: Home, taken: list[Taken]) -> tuple[str, list[str]]:
+    """How the days of a run's batches stand, and the faults that somebody must see to."""
+    batch = Batch(taken[0].batch.first, taken[-1].batch.last)
     statuses: dict[date, set[str]] = defaultdict(set)
     for row in Release.current(home).records(
         "select day, status from coverage where day between $first and $last",
@@ -129,7 +129,7 @@ def verdict(home: Home, taken: Taken) -> tuple[str, list[str]]:
     days: dict[str, list[date]] = defaultdict(list)
     for day in source.days_from(batch.first, batch.last):
         days[_status(statuses[day], day in delivered)].append(day)
-    faults = list(taken.refusals)
+    faults = [reason for each in taken for reason in each.refusals]
     if "partial" in days:
         log.warning("Only a part of the usual listens has come for %s", _listed(days["partial"]))
     if "missing" in days:

@@ -52,7 +52,7 @@ def test_unpausing_runs_yesterday_alone_and_its_absence_is_mailed(airflow, mailb
     run = airflow.runs("almanac_daily", run_type="scheduled")[0]
     day = datetime.fromisoformat(run["queued_at"]).date() - timedelta(1)
     assert (run["state"], run["note"]) == ("failed", f"missing: {day}")
-    until(lambda: f"load.check_days failed in {run['dag_run_id']}" in mailbox.subjects(), "mail")
+    until(lambda: f"check_days failed in {run['dag_run_id']}" in mailbox.subjects(), "mail")
 
 
 def test_a_run_waits_for_its_file_and_retries_a_passing_fault(airflow):

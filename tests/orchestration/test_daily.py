@@ -32,7 +32,7 @@ def load(home, first=DAY, last=None, name=None, looks_back=False):
     (batch,) = daily.batches(home, first, last or first, looks_back)
     taken = daily.publish_intake(home, name or str(first), batch)
     daily.engagement(home, name or str(first), taken).publish()
-    return daily.verdict(home, taken)
+    return daily.verdict(home, [taken])
 
 
 def plays(home):
