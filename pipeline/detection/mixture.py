@@ -46,6 +46,14 @@ class Season(msgspec.Struct, frozen=True):
     def curves(self) -> np.ndarray:
         return 1 + LIFTS * np.array(self.shape)[:, None] ** POWERS
 
+    @property
+    def typical_lift(self) -> float:
+        return float(np.exp(np.log(LIFTS) @ self.weights))
+
+    @property
+    def typical_curve(self) -> np.ndarray:
+        return 1 + self.typical_lift * np.array(self.shape)
+
     def unheard(self, evidence: Evidence, totals: np.ndarray) -> np.ndarray:
         """Like `evidence`, for songs with those totals and no listen in any window."""
         distinct, index = np.unique(totals, return_inverse=True)

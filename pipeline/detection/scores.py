@@ -7,7 +7,7 @@ from scipy.special import expit
 from pipeline.detection import curves, neighbours
 from pipeline.detection.curves import Cells
 from pipeline.detection.evidence import Evidence
-from pipeline.detection.mixture import LIFTS, Fit
+from pipeline.detection.mixture import Fit
 from pipeline.detection.neighbours import Sessions
 from pipeline.detection.year import BELOW_CUT
 from pipeline.occasions.windows import MAX_REPEATS
@@ -110,7 +110,7 @@ def season(fit: Fit, cells: Cells, weekday: int) -> tuple[np.ndarray, np.ndarray
 
 
 def _season_weight(fit: Fit) -> float:
-    return float(np.clip(SEASON_LIFT / np.exp(np.log(LIFTS) @ fit.season.weights), *SEASON_WEIGHTS))
+    return float(np.clip(SEASON_LIFT / fit.season.typical_lift, *SEASON_WEIGHTS))
 
 
 def hints(is_keyword: np.ndarray, labels: np.ndarray) -> np.ndarray:

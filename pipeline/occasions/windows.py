@@ -86,6 +86,14 @@ def cutoffs(days: pl.DataFrame) -> np.ndarray:
     return np.nan_to_num(days["chart_cutoff"].to_numpy() * days["signal"].to_numpy() / counts)
 
 
+def most(merits: np.ndarray, rows: np.ndarray, limit: int) -> np.ndarray:
+    """The songs of most merit whose rows fit in the limit. Equals stay or go together."""
+    songs = np.flatnonzero(merits > -np.inf)
+    songs = songs[np.argsort(-merits[songs])]
+    kept = np.searchsorted(rows[songs].cumsum(), limit)
+    return merits > (merits[songs[kept]] if kept < len(songs) else -np.inf)
+
+
 def cut(day: date, counts: pl.DataFrame, days: pl.DataFrame, versions: pl.DataFrame) -> Window:
     """Pools the tracks' counts by song, and adds both rates (Summers and Popp, eqs. 2 and 5).
 

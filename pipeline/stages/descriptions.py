@@ -31,9 +31,9 @@ class Descriptions:
         return keys.sort("track")["track_id"].rechunk()
 
     @cached_property
-    def id_ranks(self) -> np.ndarray:
+    def id_hashes(self) -> np.ndarray:
         """Settles ties, as the tracks' numbers must not."""
-        return self.ids.rank("ordinal").to_numpy()
+        return self.ids.hash().to_numpy()
 
     @cached_property
     def artists(self) -> np.ndarray:

@@ -77,9 +77,9 @@ class History:
             days = part.days[part.span(first, last)]
             yield self._read(self.release.narrowed(DAY_COUNTS, {key: part}), days[0], days[-1])
 
-    def sums(self, first: date, last: date) -> np.ndarray:
-        """Each song's signal over those days, indexed by song."""
-        return self._by_song(self._track_sums(first, last))
+    def sums(self, first: date, last: date, weights: np.ndarray | None = None) -> np.ndarray:
+        """Each song's signal over those days, indexed by song. `weights` has one for each day."""
+        return self._by_song(self._track_sums(first, last, weights))
 
     def totals(self, last: date) -> np.ndarray:
         """Each song's signal up to that day. Asked in order of days, it reads each day once."""
@@ -107,12 +107,19 @@ class History:
         return windows.cut(day, counts, days, self.descriptions.versions)
 
     def _by_song(self, sums: np.ndarray) -> np.ndarray:
-        return np.bincount(self.songs, sums, len(self.songs))
+        tracks = self.descriptions.versions["track"].to_numpy()
+        pooled = sums.copy()
+        pooled[tracks] = 0
+        np.add.at(pooled, self.songs[tracks], sums[tracks])
+        return pooled
 
-    def _track_sums(self, first: date, last: date) -> np.ndarray:
+    def _track_sums(self, first: date, last: date, weights: np.ndarray | None = None) -> np.ndarray:
         sums = np.zeros(len(self.songs))
         for counts in self.counts(first, last):
-            np.add.at(sums, counts["track"].to_numpy(), counts["signal"].to_numpy().astype(float))
+            signal = counts["signal"].to_numpy().astype(float)
+            if weights is not None:
+                signal *= weights[(counts["day"].to_numpy() - np.datetime64(first)).astype(int)]
+            np.add.at(sums, counts["track"].to_numpy(), signal)
         return sums
 
     def _track_totals(self, last: date) -> np.ndarray:

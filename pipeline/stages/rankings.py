@@ -189,12 +189,11 @@ class _Ranker:
             pl.col("score").round(4),
             pl.col("probability").round(6),
             pl.col("lift").round(3),
-            tiebreak=self.descriptions.id_ranks[songs["track"].to_numpy()],
-        ).sort("score", "tiebreak", descending=[True, False])
+            track_id=self.descriptions.ids.gather(songs["track"]),
+        ).sort("score", "track_id", descending=[True, False])
         explained = songs.head(int(songs["is_selected"].sum()) + CANDIDATES)
         reasons = explained.select(reason).to_series()
         return songs.with_columns(
-            track_id=self.descriptions.ids.gather(songs["track"]),
             rank=pl.int_range(1, pl.len() + 1),
             reason=reasons.extend_constant(None, songs.height - explained.height),
         )

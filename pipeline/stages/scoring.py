@@ -13,6 +13,7 @@ from pipeline.detection.evidence import Evidence
 from pipeline.detection.mixture import Clues, Fit
 from pipeline.detection.neighbours import Sessions
 from pipeline.detection.year import Year
+from pipeline.occasions import windows
 from pipeline.occasions.calendar import Occurrence
 from pipeline.occasions.windows import Window
 from pipeline.stages.history import History
@@ -21,8 +22,8 @@ from pipeline.stages.schedule import Schedule
 from pipeline.stages.windows import current_window
 from pipeline.store.release import Release
 
-# Rows of a window in memory at once, where the long tail is too long for `windows`.
-BAND_ROWS = 12_000_000
+# Where the long tail is too long for `windows`, its likeliest songs are read up to this many rows.
+TAIL_ROWS = 6_000_000
 # Sessions are read for the days nearest the occasion, up to about this many listens.
 SESSION_LISTENS = 10_000_000
 # Later years read an occasion's earlier windows again, so up to this many rows of them are kept.
@@ -103,7 +104,7 @@ class Scorer:
 
     def _measures(self, fit: Fit) -> Iterator[pl.DataFrame]:
         if fit.has_music and any(self.years.on(day).window.min_listens > 1 for day in self.days):
-            yield from (scores.measure(band, fit) for band in self._bands(fit))
+            yield scores.measure(self._with_tail(fit), fit)
             return
         evidence = self._evidence(fit.festive)
         yield scores.measure(evidence, fit)
@@ -134,21 +135,19 @@ class Scorer:
         volumes = self.history.days_in(date.min, close)["signal"]
         return Evidence(years, self.history.totals(close), float(volumes.sum()), len(volumes))
 
-    def _bands(self, fit: Fit) -> Iterator[Evidence]:
-        """Every song of the windows, the long tail included, in bands of like popularity."""
-        cells = self.years.cells
-        listens = np.ceil(
-            np.sum([self.history.sums(*self.schedule.span(day)) for day in self.days], 0)
-        )
-        levels, songs = np.unique(listens[listens > 0], return_counts=True)
-        rows = np.cumsum(songs * np.minimum(levels, len(self.days) * len(cells.offsets)))
-        bands = np.where(listens > 0, (rows // BAND_ROWS)[np.searchsorted(levels, listens)], -1)
-        for band in np.unique(rows // BAND_ROWS):
-            windows = (
-                self.history.window(day, cells.before, cells.after, bands == band)
-                for day in self.days
-            )
-            yield self._with([self.years.of(window, fit.festive) for window in windows])
+    def _with_tail(self, fit: Fit) -> Evidence:
+        """The stored songs, and of the others those whose days of listening fit the shape best."""
+        cells, stored = self.years.cells, self._evidence(None)
+        promise = np.zeros(len(stored.totals))
+        for day in self.days:
+            curve = fit.season.typical_curve[cells.of(cells.offsets, day.weekday())]
+            promise += self.history.sums(*self.schedule.span(day), np.log(curve / curve.mean()))
+        promise[promise == 0], promise[stored.songs] = -np.inf, np.inf
+        days = len(self.days) * len(cells.offsets)
+        rows = np.minimum(1 + stored.totals * (days / stored.days), days)
+        is_kept = windows.most(promise.round(6), rows, TAIL_ROWS)
+        cut = (self.history.window(day, cells.before, cells.after, is_kept) for day in self.days)
+        return self._with([self.years.of(window, fit.festive) for window in cut])
 
     def _sessions(self, songs: pl.DataFrame, listens: pl.DataFrame) -> Sessions | None:
         if listens.is_empty():
@@ -160,7 +159,7 @@ class Scorer:
         listens = listens.with_columns(
             song=rows[descriptions.songs[tracks]],
             artist=descriptions.artists[tracks],
-            tiebreak=descriptions.id_ranks[tracks],
+            tiebreak=descriptions.id_hashes[tracks],
         )
         return Sessions.of(listens.filter(pl.col("song") >= 0))
 
@@ -170,12 +169,12 @@ class Scorer:
 
     def _read_listens(self, reach: int) -> pl.DataFrame:
         """The listens of the windows' days within that many of the occasion, the nearest first."""
-        windows = [
+        spans = [
             self.history.days_in(*self.schedule.span(day)).with_columns(on=day) for day in self.days
         ]
         distance = (pl.col("day") - pl.col("on")).dt.total_days().abs()
         days = (
-            pl.concat(windows)
+            pl.concat(spans)
             .filter(distance <= reach, origin="listens")
             .sort(distance, "day", descending=[False, True])
             .filter(pl.col("plays").cum_sum() - pl.col("plays") < SESSION_LISTENS)

@@ -8,7 +8,7 @@ import polars as pl
 
 from pipeline import progress, resources
 from pipeline.occasions import discovery
-from pipeline.occasions.windows import Window
+from pipeline.occasions.windows import Window, most
 from pipeline.stages.history import History
 from pipeline.stages.parts import remove_stale
 from pipeline.stages.schedule import Schedule, histories
@@ -80,10 +80,10 @@ def _cut(history: History, day: date) -> Window:
     if history.days_in(first, last)["tracks"].sum() <= MAX_ROWS[model.name]:
         return history.window(day, before, after)
     listens = np.ceil(np.maximum(history.sums(first, last), DAY_WORTH * history.sums(day, day)))
-    ranked = np.sort(listens[listens > 0])[::-1]
-    kept = np.searchsorted(np.minimum(ranked, before + after + 1).cumsum(), MAX_ROWS[model.name])
-    least = int(ranked[kept]) + 1 if kept < len(ranked) else 1
-    window = history.window(day, before, after, listens >= least)
+    rows = np.minimum(listens, before + after + 1)
+    is_kept = most(np.where(listens > 0, listens, -np.inf), rows, MAX_ROWS[model.name])
+    window = history.window(day, before, after, is_kept)
+    least = int(listens[~is_kept].max(initial=0)) + 1
     return Window(day, window.rows, window.days.with_columns(min_listens=least))
 
 

@@ -130,12 +130,13 @@ def test_a_year_uses_nothing_after_its_window_and_a_new_day_redoes_only_open_win
 def test_a_log_too_large_to_hold_gives_the_same_songs(loaded, whole, monkeypatch):
     monkeypatch.setattr(history, "HELD_ROWS", 0)
     monkeypatch.setitem(windows.MAX_ROWS, "counts", 1000)
-    monkeypatch.setattr(scoring, "BAND_ROWS", 2000)
+    monkeypatch.setattr(scoring, "TAIL_ROWS", 3000)
     draft = ranked(loaded, Scope(occasions=("halloween",), years=(2022,)))
     audit(draft)
     assert table(draft, "window_days")["min_listens"].min() > 1
     assert selected(draft, "halloween", 2022) == HALLOWEEN
-    assert table(draft, "rankings").height > 70
+    stored = draft.release.scan(TABLES["windows"]).collect()["song"].n_unique()
+    assert stored < table(draft, "rankings").height < 80
 
 
 def test_any_date_can_be_tried_and_an_occasion_turned_off_is_removed(load, counts):
