@@ -3,6 +3,9 @@
 Commands import their stages when they run, so that `--help` and the quick commands stay quick.
 """
 
+import atexit
+import gc
+
 import click
 
 from pipeline.cli import (
@@ -24,6 +27,10 @@ from pipeline.cli.terminal import Almanac
 @click.version_option(package_name="music-almanac")
 def main() -> None:
     """Finds the music that belongs to each holiday from what people play."""
+    # The libraries make a million lasting objects as they load, and searching those for garbage,
+    # then and again at exit, costs most of a second.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 for module in (demo, load, playlists, curation, occasions, sound, evaluate, report, query, airflow):

@@ -7,7 +7,7 @@ import numpy as np
 import numpy.typing as npt
 import polars as pl
 
-from pipeline.ingest.packing import CHUNK, pooled
+from pipeline.ingest.packing import CHUNK, differs, pooled
 
 Numbers = npt.NDArray[np.int32]
 UNKNOWN = -1
@@ -31,8 +31,8 @@ class Memo:
         numbers = self.get(ids)
         unknown = np.flatnonzero(numbers == UNKNOWN)
         if unknown.size:
-            unseen = ids.gather(unknown)
-            distinct = unseen.unique()
+            unseen = ids if unknown.size == len(ids) else ids.gather(unknown)
+            distinct = _distinct(unseen)
             self.set(distinct, compute(distinct))
             numbers[unknown] = self.get(unseen)
         return numbers
@@ -62,6 +62,13 @@ class Memo:
             self._integers = _HashTable()
             self._integers.set(*table.items())
         return self._integers
+
+
+def _distinct(ids: pl.Series) -> pl.Series:
+    if not ids.dtype.is_integer():
+        return ids.unique(maintain_order=True)
+    ordered = np.sort(ids.to_numpy())
+    return pl.Series(ordered[differs(ordered)])
 
 
 def _largest(integers: pl.Series) -> int:

@@ -6,6 +6,7 @@ suite judges the measures. Otherwise the suite judges the rows.
 """
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
 
@@ -20,6 +21,7 @@ from pipeline.store.schema import Table
 
 # Parts are measured in groups of about this size, so that memory does not grow with history.
 GROUP_ROWS = 4_000_000
+WORKERS = 2
 
 
 def audit(draft: Draft) -> None:
@@ -29,9 +31,10 @@ def audit(draft: Draft) -> None:
         return
     release = draft.release
     judged: dict[str, list[pl.DataFrame]] = {"declarations": []}
-    for table, parts in pending.items():
-        for group in _groups(parts):
-            declared, measures = _measure(release, table, group)
+    work = [(table, group) for table, parts in pending.items() for group in _groups(parts)]
+    with ThreadPoolExecutor(WORKERS) as pool:
+        results = pool.map(lambda each: _measure(release, *each), work)
+        for (table, _), (declared, measures) in zip(work, results, strict=True):
             judged["declarations"].append(declared)
             if measures is not None:
                 judged.setdefault(table.name, []).append(measures)
