@@ -117,7 +117,7 @@ def fit(evidence: Evidence, cells: Cells, clues: Clues) -> Fit:
         log_odds, gain = _prevalence(factors, hints, artists)
         season = msgspec.structs.replace(season, log_odds=log_odds)
         members = expit(factors + hints + log_odds)
-        has_music = _is_repertoire(gain, artists[members > 0.5], np.array(season.shape))
+        has_music = _is_repertoire(gain, artists, members > 0.5, np.array(season.shape))
         if has_music and festive is None:
             festive = _festive(evidence, members, len(season.shape))
         if is_own(np.array(season.shape), cells, clues.other_days):
@@ -137,16 +137,21 @@ def _tried(evidence: Evidence, template: np.ndarray) -> np.ndarray:
     return factors + np.log(within @ (weights / weights.sum() / even))
 
 
-def _is_repertoire(gain: float, artists: np.ndarray, shape: np.ndarray) -> bool:
+def _is_repertoire(
+    gain: float, artists: np.ndarray, is_member: np.ndarray, shape: np.ndarray
+) -> bool:
     """One or two artists' songs rise together at any news of them, so they need far more proof.
 
     News is never anticipated, either: it has a morning after, and no eve.
     """
-    if len(set(artists[artists != 0])) + (artists == 0).sum() >= MIN_SONGS:
+    if is_member.sum() < MIN_SONGS:
+        return False
+    is_nameless = (artists == 0).mean() > 0.5
+    if is_nameless or len(set(artists[is_member])) >= MIN_SONGS:
         return gain >= MIN_GAIN
     peak = shape[:-1].argmax()
     is_news = shape[peak + 1 : peak + 3].sum() > shape[max(peak - 2, 0) : peak].sum() + NEWS_WEIGHT
-    return len(artists) >= MIN_SONGS and gain >= ONE_ARTIST_GAIN and not is_news
+    return gain >= ONE_ARTIST_GAIN and not is_news
 
 
 def is_own(shape: np.ndarray, cells: Cells, other_days: Sequence[int]) -> bool:

@@ -141,7 +141,9 @@ class _Ranker:
         for (slug, day), fit in sorted(self.fits.items(), key=lambda item: item[0][::-1]):
             series = self.schedule.by_slug.get(slug)
             is_new = slug not in listed and not any(are_one(day, other) for other in days)
-            if series and is_new and fit.has_music:
+            # When a season ends, the songs that it crowded out come back. That is no festival.
+            is_rebound = bool(fit.neighbours and fit.festive)
+            if series and is_new and fit.has_music and not is_rebound:
                 listed[slug] = [each for each in series if each.day >= day]
                 days.append(day)
         return listed
