@@ -48,7 +48,7 @@ def engagement(taken: Order) -> Relay:
 
 @task.sensor(
     mode="reschedule",
-    poke_interval=settings.retry_seconds,
+    poke_interval=wiring.poke_seconds(home),
     timeout=(24 + settings.wait_hours) * 3600,
 )
 def wait_for_files() -> PokeReturnValue:

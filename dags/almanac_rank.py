@@ -37,7 +37,7 @@ def relay(form: Order) -> Relay:
     return job(form).relay(draft_name())
 
 
-@task.sensor(mode="reschedule", poke_interval=home.settings.airflow.retry_seconds)
+@task.sensor(mode="reschedule", poke_interval=wiring.poke_seconds(home))
 def plan() -> PokeReturnValue:
     dag_run = wiring.this_run()
     if events := dag_run.consumed_asset_events:

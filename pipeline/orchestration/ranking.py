@@ -97,6 +97,8 @@ class Job:
     def outcome(self, release: Release) -> str:
         """What became of each occasion, and why."""
         rows = self._within(release.scan(OCCASIONS)).sort("day", "occasion", "region")
+        if self.is_trial:
+            rows = rows.with_columns(pl.col("status").replace("published", "ranked"))
         if rows.height > OCCASIONS_SHOWN:
             counts = rows["status"].value_counts().sort("status").rows()
             return ", ".join(f"{count:,} {status}" for status, count in counts)

@@ -34,6 +34,8 @@ PLAYLISTS = Asset("almanac_playlists")
 
 AUDITS_PAGE = "/plugin/almanac/almanac/health.html#audits"
 MAX_NOTE_LENGTH = 1000
+# A sensor that is due again before the scheduler has seen its last look end is taken for failed.
+MIN_POKE_SECONDS = 15
 RETRIES = 3
 # An AlmanacError needs a person, a failed audit above all. Anything else may pass.
 RETRY_POLICY = ExceptionRetryPolicy(
@@ -78,6 +80,10 @@ def dag_defaults(home: Home) -> dict[str, Any]:
             "map_index_template": "{{ task.op_args[0].label if task.op_args else '' }}",
         },
     }
+
+
+def poke_seconds(home: Home) -> float:
+    return max(home.settings.airflow.retry_seconds, MIN_POKE_SECONDS)
 
 
 def pack(order: Labelled) -> Order:

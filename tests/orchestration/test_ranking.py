@@ -21,7 +21,7 @@ def test_a_trial_is_kept_apart_from_the_published_playlist(simulated):
     job = form_job(simulated, Form("halloween", year=2022, size=3))
     assert job.is_trial
     tried = job.keep_trial(simulated, "draft", "first")
-    assert "Halloween 2022, US: published" in job.outcome(tried)
+    assert "Halloween 2022, US: ranked" in job.outcome(tried)
     trial = column(simulated, "select track_id from trials where trial = 'first'")
     assert len(trial) == 3 and set(trial) < set(published)
     assert column(simulated, f"select track_id {HALLOWEEN}") == published
