@@ -10,7 +10,7 @@ from benchmarks.bench import Bench, row, within
 from benchmarks.measure import Usage, almanac, measure
 from pipeline.ingest.dates import day_in
 from pipeline.orchestration.launcher import AIRFLOW, prepare
-from pipeline.stages.simulated import PREFIX
+from pipeline.stages.loading.simulated import PREFIX
 from pipeline.store.home import Home
 
 

@@ -6,11 +6,11 @@ costliest stage. Trigger it after loading new labels. With nothing new it does n
 """
 
 from airflow.sdk import chain, dag, task
-from pipeline.stages.sound import write_attributes, write_embeddings
 
 from pipeline.orchestration import wiring
 from pipeline.orchestration.relay import Relay
 from pipeline.orchestration.wiring import ATTRIBUTES, Order
+from pipeline.stages.sound.learning import write_attributes, write_embeddings
 
 home = wiring.open_home()
 STEPS = {"embeddings": write_embeddings, "attributes": write_attributes}

@@ -31,7 +31,7 @@ from pipeline.orchestration.daily import Batch, Taken
 from pipeline.orchestration.relay import Relay
 from pipeline.orchestration.wiring import ENGAGEMENT, Order, draft_name, pack, unpack
 from pipeline.progress import log
-from pipeline.stages import station
+from pipeline.stages.programming import station
 from pipeline.store.release import Release
 
 home = wiring.open_home()

@@ -27,6 +27,9 @@ def code_version(*patterns: str) -> str:
     version = hashlib.blake2b(digest_size=8)
     for pattern in patterns:
         base = PACKAGE.parent if pattern.startswith("pipeline/") else ROOT
-        for path in sorted(base.glob(pattern)):
+        paths = sorted(base.glob(pattern))
+        if not paths:
+            raise FileNotFoundError(f"No source file matches {pattern}.")
+        for path in paths:
             version.update(path.read_bytes())
     return version.hexdigest()

@@ -37,7 +37,7 @@ def _on_tracks(command: Callable[..., None]) -> click.Command:
 
 
 def _decide(action: str, **options: Any) -> None:
-    from pipeline.stages import curation
+    from pipeline.stages.programming import curation
 
     _report(curation.curate(action=action, **options))
 
@@ -82,7 +82,7 @@ def undo(**options: Any) -> None:
 @with_home
 def sheet(home: "Home", occasion: str, file: Path, region: str | None, year: int | None) -> None:
     """Writes an occasion's candidates to an .xlsx or .csv file, to mark and then `curate`."""
-    from pipeline.stages import curation
+    from pipeline.stages.programming import curation
 
     count = curation.write_sheet(home, occasion, file, region, year)
     click.echo(
@@ -97,7 +97,7 @@ def sheet(home: "Home", occasion: str, file: Path, region: str | None, year: int
 @with_home
 def curate(home: "Home", file: Path, by: str | None) -> None:
     """Applies the decisions that are marked in a sheet."""
-    from pipeline.stages import curation
+    from pipeline.stages.programming import curation
 
     outcomes = curation.load_sheet(home, file, by)
     if not outcomes:
@@ -115,7 +115,7 @@ def explain(
     home: "Home", occasion: str, track: tuple[str, ...], region: str | None, year: int | None
 ) -> None:
     """Tells why a track, by id or by words of its name, is on a playlist or is not."""
-    from pipeline.stages import explain
+    from pipeline.stages.programming import explain
     from pipeline.store.release import Release
 
     found = explain.explain(Release.published(home), occasion, " ".join(track), region, year)

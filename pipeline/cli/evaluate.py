@@ -12,7 +12,7 @@ from pipeline.settings.model import MODELS
 
 if TYPE_CHECKING:
     from pipeline.report.evaluations import Evaluation
-    from pipeline.stages.schedule import Schedule
+    from pipeline.stages.ranking.schedule import Schedule
     from pipeline.store.home import Home
 
 _region = click.option("--region", help="Default: the only region, or the main one.")
@@ -68,8 +68,8 @@ def evaluate(context: click.Context, home: str | None, region: str | None) -> No
 @with_home
 def paper(home: "Home", region: str | None, **question: Any) -> None:
     """Summers and Popp's Tables 2 and 3 and Figures 1 to 3. OCCASION defaults to christmas."""
-    from pipeline.stages.evaluate_paper import reproduce
-    from pipeline.stages.study import Question, Study
+    from pipeline.stages.evaluation.paper import reproduce
+    from pipeline.stages.evaluation.study import Question, Study
 
     show(home, reproduce(Study(_schedule(home, region), Question(**question))))
 
@@ -90,7 +90,7 @@ def precision(
     region: str | None,
 ) -> None:
     """Precision@k from raters' labels: Summers and Popp's Table 4 and Figure 4."""
-    from pipeline.stages import evaluate_lists
+    from pipeline.stages.evaluation import lists as evaluate_lists
 
     show(home, evaluate_lists.precision(_schedule(home, region), occasions, year, k, model))
 
@@ -111,8 +111,8 @@ def compare(
     **question: Any,
 ) -> None:
     """The default model, the paper's and a keyword search. OCCASION defaults to christmas."""
-    from pipeline.stages import evaluate_models
-    from pipeline.stages.study import Question, Study
+    from pipeline.stages.evaluation import models as evaluate_models
+    from pipeline.stages.evaluation.study import Question, Study
 
     study = Study(_schedule(home, region), Question(**question))
     trial = evaluate_models.Trial(splits, hide_titles, hide_labels)
@@ -124,7 +124,7 @@ def compare(
 @with_home
 def backtest(home: "Home", region: str | None) -> None:
     """Last year's playlists against this year's listening."""
-    from pipeline.stages import evaluate_backtest
+    from pipeline.stages.evaluation import backtest as evaluate_backtest
 
     show(home, evaluate_backtest.backtest(_schedule(home, region)))
 
@@ -145,8 +145,11 @@ def show(home: "Home", evaluation: "Evaluation") -> None:
 
 
 def _run_all(home: "Home") -> None:
-    from pipeline.stages import evaluate_backtest, evaluate_lists, evaluate_models, evaluate_paper
-    from pipeline.stages.study import Question, Study
+    from pipeline.stages.evaluation import backtest as evaluate_backtest
+    from pipeline.stages.evaluation import lists as evaluate_lists
+    from pipeline.stages.evaluation import models as evaluate_models
+    from pipeline.stages.evaluation import paper as evaluate_paper
+    from pipeline.stages.evaluation.study import Question, Study
 
     schedule = _schedule(home, None)
     study = cache(lambda: Study(schedule, Question()))
@@ -168,7 +171,7 @@ def _run_all(home: "Home") -> None:
 
 
 def _schedule(home: "Home", region: str | None) -> "Schedule":
-    from pipeline.stages.study import schedule_of
+    from pipeline.stages.evaluation.study import schedule_of
     from pipeline.store.release import Release
 
     return schedule_of(

@@ -45,7 +45,7 @@ def show(
     library: Path | None,
 ) -> None:
     """Writes or prints the list as the options ask. `columns` are those of the readable table."""
-    from pipeline.stages.exports import exported, located
+    from pipeline.stages.programming.exports import exported, located
 
     if output and not form and not (form := _BY_SUFFIX.get(output.suffix.lower())):
         raise click.UsageError(f"The name {output.name} tells no format. Add --format.")

@@ -8,7 +8,7 @@ from pipeline.cli.inputs import with_input_options
 from pipeline.cli.terminal import print_table, with_home
 
 if TYPE_CHECKING:
-    from pipeline.stages.intake import Intake
+    from pipeline.stages.loading.intake import Intake
     from pipeline.store.home import Home
 
 # More files than this are summed up in one line.
@@ -60,7 +60,7 @@ def run(
 @with_input_options
 def ingest(home: "Home", inputs: tuple[str, ...], replace: bool) -> None:
     """Take INPUTS in, and stop once `engagement` is published."""
-    from pipeline.stages import run as job
+    from pipeline.stages.loading import ingest as job
 
     intake = job.ingest(home, inputs, replace)
     _report(intake)
@@ -72,7 +72,7 @@ def ingest(home: "Home", inputs: tuple[str, ...], replace: bool) -> None:
 @with_home
 def withdraw(home: "Home", names: tuple[str, ...]) -> None:
     """Take sources out again, by id, file, folder or archive, and restate their days."""
-    from pipeline.stages import corrections
+    from pipeline.stages.loading import corrections
 
     removed = corrections.withdraw(home, names)
     print_table(["withdrawn", "file"], [(load.source_id, load.file) for load in removed])
@@ -86,7 +86,7 @@ def forget(home: "Home", listeners: tuple[str, ...]) -> None:
 
     A listener is a `user_id`, or the name given to `--listener`.
     """
-    from pipeline.stages import corrections
+    from pipeline.stages.loading import corrections
 
     erased = corrections.forget(home, listeners)
     click.echo(f"Erased {erased:,} stored listens. Later loads will keep these listeners out.")
@@ -104,7 +104,7 @@ def ignore(home: "Home", names: tuple[str, ...], is_artist: bool, undo: bool) ->
 
     A track is its id, or words from its title and artist.
     """
-    from pipeline.stages import corrections
+    from pipeline.stages.loading import corrections
 
     subjects = corrections.ignore(home, names, is_artist=is_artist, undo=undo)
     click.echo(f"{'No longer ignoring' if undo else 'Ignoring'}: {', '.join(subjects)}")
@@ -117,7 +117,7 @@ def ignore(home: "Home", names: tuple[str, ...], is_artist: bool, undo: bool) ->
 @with_home
 def merge(home: "Home", track: str, into: str | None, undo: bool) -> None:
     """Make TRACK's song one with the song of INTO."""
-    from pipeline.stages import corrections
+    from pipeline.stages.loading import corrections
 
     if (into is None) != undo:
         raise click.UsageError("Name two tracks, or one with --undo.")
@@ -130,7 +130,7 @@ def merge(home: "Home", track: str, into: str | None, undo: bool) -> None:
 @with_home
 def split(home: "Home", track: str, undo: bool) -> None:
     """Make TRACK a song of its own."""
-    from pipeline.stages import corrections
+    from pipeline.stages.loading import corrections
 
     _print_song(corrections.split(home, track, undo=undo))
 

@@ -56,7 +56,7 @@ def playlist(
     **options: Any,
 ) -> None:
     """Prints an occasion's playlist, by default the newest."""
-    from pipeline.stages import listings
+    from pipeline.stages.programming import listings
     from pipeline.store.release import Release
 
     wanted = (Release.published(home), " ".join(occasion), region, year)
@@ -92,7 +92,7 @@ def station(
     **options: Any,
 ) -> None:
     """Prints the playlist for a date: its occasions, the season, and steady favourites."""
-    from pipeline.stages.station import publish_station, read_station
+    from pipeline.stages.programming.station import publish_station, read_station
     from pipeline.store.release import Release
 
     release = Release.published(home)
@@ -114,7 +114,7 @@ def station(
 @with_home
 def off_season(home: "Home", day: datetime | None, region: str | None, **options: Any) -> None:
     """Prints the tracks to keep out of rotation on a date."""
-    from pipeline.stages.station import read_off_season
+    from pipeline.stages.programming.station import read_off_season
     from pipeline.store.release import Release
 
     release = Release.published(home)
@@ -127,8 +127,8 @@ def _place_and_day(
 ) -> tuple[str, date]:
     from dateutil.relativedelta import relativedelta
 
-    from pipeline.stages.choices import find_region, loaded_regions
-    from pipeline.stages.station import today
+    from pipeline.stages.programming.choices import find_region, loaded_regions
+    from pipeline.stages.programming.station import today
 
     if not (regions := loaded_regions(release)):
         raise click.ClickException("No listening is loaded. Give `almanac run` some.")

@@ -35,7 +35,7 @@ def expand(
     home: "Home", file: str, size: int, method: str, occasions: tuple[str, ...], **options: Any
 ) -> None:
     """Suggests more tracks for each playlist in FILE, or for the loaded playlist of that name."""
-    from pipeline.stages.expand import expand
+    from pipeline.stages.sound.expand import expand
 
     release = _published(home)
     listing = expand(
@@ -54,7 +54,7 @@ def rate(
     home: "Home", playlist: str, rating: str | None, tracks: tuple[str, ...], by: str | None
 ) -> None:
     """Rates suggestions for a playlist, or loads `expand`'s CSV with its ratings filled in."""
-    from pipeline.stages import ratings
+    from pipeline.stages.sound import ratings
 
     if rating and tracks:
         count = ratings.rate(home, playlist, rating, tracks, by)
@@ -70,7 +70,7 @@ def rate(
 @with_home
 def describe(home: "Home", file: str) -> None:
     """Describes each playlist in FILE, or the loaded playlist of that name, as a recipe."""
-    from pipeline.stages.recipes import describe
+    from pipeline.stages.sound.recipes import describe
 
     table = describe(_published(home), file)
     print_table(table.columns, table.rows())
@@ -96,7 +96,7 @@ def search(
     """Builds a playlist from a RECIPE such as "calm instrumental jazz", or around a track."""
     if not recipe and like is None:
         raise click.UsageError("Give a recipe, --like TRACK, or both.")
-    from pipeline.stages.search import search
+    from pipeline.stages.sound.search import search
 
     release, words = _published(home), " ".join(recipe) if recipe else None
     listing = search(release, words, like, size, order=order, occasions=_slugs(release, occasions))
@@ -110,7 +110,7 @@ def search(
 @with_home
 def order(home: "Home", file: str, by: str, **options: Any) -> None:
     """Orders each playlist in FILE, or the loaded playlist of that name, by its sound."""
-    from pipeline.stages.recipes import reordered
+    from pipeline.stages.sound.recipes import reordered
 
     listing = reordered(_published(home), file, by)
     show(home, listing, listing.columns, **options)
@@ -121,7 +121,7 @@ def order(home: "Home", file: str, by: str, **options: Any) -> None:
 @with_home
 def attributes(home: "Home", track: tuple[str, ...]) -> None:
     """Lists the attributes that recipes can use, or those of one TRACK."""
-    from pipeline.stages import recipes
+    from pipeline.stages.sound import recipes
 
     release = _published(home)
     table = recipes.of_track(release, " ".join(track)) if track else recipes.vocabulary(release)
@@ -132,7 +132,7 @@ def attributes(home: "Home", track: tuple[str, ...]) -> None:
 @with_home
 def _expansion(home: "Home") -> None:
     """Suggestions for held-out playlists, beside popularity, ALS and EASE."""
-    from pipeline.stages.evaluate_expansion import evaluate_expansion
+    from pipeline.stages.evaluation.expansion import evaluate_expansion
 
     evaluate.show(home, evaluate_expansion(_published(home)))
 
@@ -141,7 +141,7 @@ def _expansion(home: "Home") -> None:
 @with_home
 def _ratings(home: "Home") -> None:
     """Curators' ratings of suggestions, by playlist."""
-    from pipeline.stages.evaluate_expansion import evaluate_ratings
+    from pipeline.stages.evaluation.expansion import evaluate_ratings
 
     evaluate.show(home, evaluate_ratings(_published(home)))
 
@@ -150,7 +150,7 @@ def _ratings(home: "Home") -> None:
 @with_home
 def _attributes(home: "Home") -> None:
     """The attribute models on held-out artists, beside their baselines."""
-    from pipeline.stages.evaluate_attributes import evaluate_attributes
+    from pipeline.stages.evaluation.attributes import evaluate_attributes
 
     evaluate.show(home, evaluate_attributes(_published(home)))
 
@@ -159,7 +159,7 @@ def _attributes(home: "Home") -> None:
 @with_home
 def _placement(home: "Home") -> None:
     """How near audio alone places a song to its co-listen embedding."""
-    from pipeline.stages.evaluate_attributes import evaluate_placement
+    from pipeline.stages.evaluation.attributes import evaluate_placement
 
     evaluate.show(home, evaluate_placement(_published(home)))
 
@@ -168,7 +168,7 @@ def _placement(home: "Home") -> None:
 @with_home
 def _separation(home: "Home") -> None:
     """How well the attribute space and the raw embeddings keep playlists apart."""
-    from pipeline.stages.evaluate_separation import evaluate_separation
+    from pipeline.stages.evaluation.separation import evaluate_separation
 
     evaluate.show(home, evaluate_separation(_published(home)))
 
@@ -180,7 +180,7 @@ def _published(home: "Home") -> "Release":
 
 
 def _slugs(release: "Release", occasions: tuple[str, ...]) -> list[str]:
-    from pipeline.stages.seasonal import find_slugs
+    from pipeline.stages.sound.seasonal import find_slugs
 
     return find_slugs(release, occasions)
 

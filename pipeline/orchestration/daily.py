@@ -9,9 +9,9 @@ from pipeline.orchestration import source
 from pipeline.orchestration.relay import Relay
 from pipeline.orchestration.source import SourceFile
 from pipeline.progress import log
-from pipeline.stages.engagement import write_engagement
-from pipeline.stages.intake import Intake, write_intake
-from pipeline.stages.tracks import write_tracks
+from pipeline.stages.loading.engagement import write_engagement
+from pipeline.stages.loading.intake import Intake, write_intake
+from pipeline.stages.loading.tracks import write_tracks
 from pipeline.store.draft import Draft
 from pipeline.store.home import Home
 from pipeline.store.release import Release

@@ -10,10 +10,10 @@ from fastapi.responses import HTMLResponse, RedirectResponse, Response
 
 from pipeline.errors import AlmanacError
 from pipeline.report import templating
-from pipeline.stages.curation import curate
 from pipeline.stages.pages.site import Site, Visitor
 from pipeline.stages.pages.suggestions import loaded_playlist, suggestions_page
-from pipeline.stages.ratings import rate
+from pipeline.stages.programming.curation import curate
+from pipeline.stages.sound.ratings import rate
 from pipeline.store.home import Home
 from pipeline.store.release import Release
 

@@ -15,12 +15,12 @@ from pipeline.orchestration.relay import Relay
 from pipeline.orchestration.schedule import Due
 from pipeline.settings.occasions import Occasion
 from pipeline.stages.commit import Step, commit
-from pipeline.stages.fits import write_fits
-from pipeline.stages.playlists import export_files, write_playlists
-from pipeline.stages.rankings import write_rankings
-from pipeline.stages.rhythms import write_rhythms
+from pipeline.stages.programming.playlists import export_files, write_playlists
+from pipeline.stages.ranking.fits import write_fits
+from pipeline.stages.ranking.rankings import write_rankings
+from pipeline.stages.ranking.rhythms import write_rhythms
+from pipeline.stages.ranking.windows import write_windows
 from pipeline.stages.scope import EVERYTHING, Scope
-from pipeline.stages.windows import write_windows
 from pipeline.store.draft import Draft
 from pipeline.store.home import Home
 from pipeline.store.release import Release

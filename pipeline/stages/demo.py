@@ -10,15 +10,16 @@ from pipeline.errors import AlmanacError
 from pipeline.report import evaluations
 from pipeline.simulation.service import Service
 from pipeline.simulation.simulator import Simulator
-from pipeline.stages import run, simulated, sources
+from pipeline.stages import run
 from pipeline.stages.commit import commit
-from pipeline.stages.evaluate_attributes import evaluate_attributes
-from pipeline.stages.evaluate_backtest import backtest
-from pipeline.stages.evaluate_paper import reproduce
-from pipeline.stages.evaluate_separation import evaluate_separation
+from pipeline.stages.evaluation.attributes import evaluate_attributes
+from pipeline.stages.evaluation.backtest import backtest
+from pipeline.stages.evaluation.paper import reproduce
+from pipeline.stages.evaluation.separation import evaluate_separation
+from pipeline.stages.evaluation.study import Question, Study, schedule_of
+from pipeline.stages.loading import simulated, sources
+from pipeline.stages.programming.station import publish_station
 from pipeline.stages.report import write_report
-from pipeline.stages.station import publish_station
-from pipeline.stages.study import Question, Study, schedule_of
 from pipeline.store.draft import Draft
 from pipeline.store.files import replacing
 from pipeline.store.home import Home

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from pipeline import progress
 from pipeline.report import templating
-from pipeline.stages.exports import mirror
 from pipeline.stages.pages.site import Site
+from pipeline.stages.programming.exports import mirror
 from pipeline.store.home import Home
 from pipeline.store.release import Release
 

@@ -7,8 +7,8 @@ import duckdb
 from pipeline import resources
 from pipeline.errors import AlmanacError
 from pipeline.quality import findings
-from pipeline.stages import refusals
 from pipeline.stages.freshness import is_current
+from pipeline.stages.loading import refusals
 from pipeline.store import catalog, engine
 from pipeline.store.home import Home
 from pipeline.store.release import Release

@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 from playwright.sync_api import expect
 
-from pipeline.stages.run import ingest
+from pipeline.stages.loading.ingest import ingest
 from tests.airflow import service
 from tests.airflow.client import until
 from tests.airflow.service import query

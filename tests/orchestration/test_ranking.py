@@ -6,7 +6,7 @@ from pipeline.errors import AlmanacError
 from pipeline.orchestration import ranking
 from pipeline.orchestration.ranking import Form, due_job, form_job, has_seen
 from pipeline.orchestration.schedule import Due
-from pipeline.stages.run import ingest
+from pipeline.stages.loading.ingest import ingest
 from pipeline.store.release import Release
 
 HALLOWEEN = "from playlists where occasion = 'halloween' and year = 2022 order by position"

@@ -3,9 +3,9 @@ import shutil
 import pytest
 
 from pipeline.orchestration.relay import Relay
-from pipeline.stages.engagement import write_engagement
-from pipeline.stages.intake import write_intake
-from pipeline.stages.run import ingest
+from pipeline.stages.loading.engagement import write_engagement
+from pipeline.stages.loading.ingest import ingest
+from pipeline.stages.loading.intake import write_intake
 from pipeline.store.release import Release
 
 

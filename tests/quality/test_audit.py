@@ -9,7 +9,7 @@ from pipeline import resources
 from pipeline.errors import AuditError
 from pipeline.quality import findings, suites
 from pipeline.quality.audit import audit
-from pipeline.stages.run import ingest
+from pipeline.stages.loading.ingest import ingest
 from pipeline.store.draft import Draft
 from pipeline.store.tables import TABLES
 from pipeline.store.tables.listening import (

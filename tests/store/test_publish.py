@@ -78,7 +78,8 @@ def test_a_commit_that_lost_a_race_is_written_again_on_top_of_the_winner(home):
 def test_the_newest_decision_stands_and_can_be_undone(home):
     decisions = [("a", "pin"), ("a", "ban"), ("b", "pin"), ("b", None)]
     release = commit(
-        Draft(home), lambda draft: record(draft, [Decision("curation", *each) for each in decisions])
+        Draft(home),
+        lambda draft: record(draft, [Decision("curation", *each) for each in decisions]),
     )
     assert standing(release, "curation")["subject", "value"].rows() == [("a", "ban")]
 

@@ -12,8 +12,8 @@ import polars as pl
 from pipeline import resources
 from pipeline.playlists.entries import FIT_TO_PLAY, Entry
 from pipeline.stages import status
-from pipeline.stages.catalogue import versions
-from pipeline.stages.choices import loaded_regions
+from pipeline.stages.programming.catalogue import versions
+from pipeline.stages.programming.choices import loaded_regions
 from pipeline.store.release import Release
 
 # Beside the playlist a page shows as many other songs as a person will go through.

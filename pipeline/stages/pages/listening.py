@@ -8,8 +8,8 @@ import polars as pl
 from pipeline.occasions.rhythms import DAYPARTS, MONTHS, WEEKDAYS, first_day, months_of
 from pipeline.playlists.entries import Entry
 from pipeline.report.curves import Curves
-from pipeline.stages.history import History
 from pipeline.stages.pages.contents import Contents
+from pipeline.stages.ranking.history import History
 from pipeline.store.tables.listening import DAY_COUNTS
 from pipeline.store.tables.rhythms import DAYPART_COUNTS
 

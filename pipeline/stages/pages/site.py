@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from pipeline.report import evaluations, templating
-from pipeline.stages import simulated
+from pipeline.stages.loading import simulated
 from pipeline.stages.pages import health, tracks
 from pipeline.stages.pages.contents import Contents
 from pipeline.stages.pages.listening import Listening

@@ -3,10 +3,10 @@
 from typing import Any
 
 from pipeline.errors import AlmanacError
-from pipeline.stages.catalogue import described
-from pipeline.stages.expand import expand
-from pipeline.stages.ratings import RATINGS
-from pipeline.stages.seeds import read_playlists
+from pipeline.stages.programming.catalogue import described
+from pipeline.stages.sound.expand import expand
+from pipeline.stages.sound.ratings import RATINGS
+from pipeline.stages.sound.seeds import read_playlists
 from pipeline.store.decisions import standing
 from pipeline.store.release import Release
 

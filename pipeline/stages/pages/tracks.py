@@ -9,8 +9,8 @@ import polars as pl
 from pipeline import resources
 from pipeline.playlists.entries import Entry
 from pipeline.report.templating import anchor
-from pipeline.stages.catalogue import versions
 from pipeline.stages.pages.contents import Contents, Key, with_names
+from pipeline.stages.programming.catalogue import versions
 from pipeline.store.release import Release
 from pipeline.store.tables.playlists import SEASONAL_TRACKS
 from pipeline.store.tables.sound import TRACK_ATTRIBUTES

@@ -7,8 +7,9 @@ from pipeline.errors import AuditError
 from pipeline.quality.audit import audit
 from pipeline.sound import sessions
 from pipeline.stages.commit import commit
-from pipeline.stages.run import ingest, run
-from pipeline.stages.sound import write_attributes, write_embeddings
+from pipeline.stages.loading.ingest import ingest
+from pipeline.stages.run import run
+from pipeline.stages.sound.learning import write_attributes, write_embeddings
 from pipeline.store.draft import Draft
 from pipeline.store.release import Release
 from pipeline.store.tables import TABLES

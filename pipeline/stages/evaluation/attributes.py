@@ -1,0 +1,168 @@
+"""The attribute models and the placing of audio against their baselines, on held-out artists."""
+
+import numpy as np
+
+from pipeline import progress
+from pipeline.errors import AlmanacError
+from pipeline.report.evaluations import Cell, Evaluation, Result
+from pipeline.sound import attributes, baselines, colisten, holdout, measures, placement, spectral
+from pipeline.sound.arrays import Floats, Integers, standardised, unit
+from pipeline.sound.labels import Targets
+from pipeline.sound.library import Library
+from pipeline.sound.segments import Segments
+from pipeline.stages.sound.library import read_library, read_segments, read_targets
+from pipeline.store.release import Release
+from pipeline.store.tables.sound import SONG_VECTORS
+
+# The baseline is given the best of these on the test itself, which can only flatter it.
+STRENGTHS = (0.01, 0.1, 1.0)
+MAX_PLACED = 2000
+
+
+def evaluate_attributes(release: Release) -> Evaluation:
+    """Each artist's labels are predicted by models that saw none of them."""
+    library = read_library(release)
+    targets = read_targets(release, library.songs)
+    _, segments = read_segments(release, library.songs)
+    folds = holdout.artist_folds(library.songs)
+    models = {"Almanac": _held_out(library, targets, segments, folds)}
+    if (segments.lengths > 1).any():
+        models["Almanac, averaged embedding"] = _held_out(
+            library, targets, segments.averaged(), folds
+        )
+    is_scored = ~np.isnan(targets.shares + models["Almanac"])
+    if not is_scored.any():
+        raise AlmanacError(
+            f"No attribute can be tested. One needs well over {attributes.MIN_LABELS} labelled "
+            "tracks, by several artists, that also have co-listens or audio. Load more labels."
+        )
+    classes = targets.axes.filter(targets.is_class & is_scored.any(axis=0))["attribute"]
+    results = [
+        _classes(name, library, targets, segments, folds, models) for name in sorted(set(classes))
+    ]
+    if numbers := _numbers(targets, models):
+        results.append(numbers)
+    notes = [f"Labelled songs are tested in {holdout.FOLDS} folds of artists."]
+    if len(models) > 1:
+        notes.append(
+            "Almanac runs a model on each segment, and takes energy by equation 1 and the rest as "
+            "means. The averaged embedding is each song's mean segment, in training and in use."
+        )
+    return Evaluation("attributes", "Attribute models", results, notes=notes)
+
+
+def evaluate_placement(release: Release) -> Evaluation:
+    """Played songs are placed from their audio alone, and compared with where they belong."""
+    library = read_library(release)
+    _, segments = read_segments(release, library.songs)
+    basis = release.scan(SONG_VECTORS).select("basis").collect()["basis"]
+    is_played = basis.eq_missing("co-listening").to_numpy()
+    is_hidden = holdout.artist_folds(library.songs) == 0
+    known = library.vectors * (is_played & ~is_hidden)[:, None]
+    placed = placement.place(known, segments)
+    tested = np.flatnonzero(is_played & is_hidden & placed.any(axis=1))[:MAX_PLACED]
+    if len(tested) < 2:
+        raise AlmanacError(
+            f"This needs well over {placement.MIN_EXAMPLES} songs that have both co-listens and "
+            "audio or vectors. Load more."
+        )
+    truth = library.vectors[tested]
+    guesses = {"a constant guess": np.tile(unit(known.sum(axis=0)), (len(tested), 1))}
+    rows = []
+    for name, guess in (guesses | {"Almanac": placed[tested]}).items():
+        cosines = guess @ truth.T
+        own = cosines.diagonal()
+        beaten = (cosines < own[:, None]).sum(axis=1).mean() / (len(tested) - 1)
+        rows.append(_row(name, len(tested), float(own.mean()), float(beaten)))
+    note = "The last column is how often a song lands nearer its own place than another song's."
+    result = Result("Held-out artists", ["model", "songs", "cosine", "own is nearer"], rows, note)
+    return Evaluation("placement", "Audio in the co-listen space", [result])
+
+
+def _held_out(library: Library, targets: Targets, segments: Segments, folds: Integers) -> Floats:
+    shares = np.full_like(targets.shares, np.nan)
+    for fold in progress.track(range(holdout.FOLDS), "Holding artists out"):
+        seen = targets.hiding(folds == fold)
+        predictions = attributes.predict(seen, library.vectors, library.artists, segments)
+        shares[folds == fold] = predictions.songs[folds == fold]
+    return shares
+
+
+def _classes(
+    attribute: str,
+    library: Library,
+    targets: Targets,
+    segments: Segments,
+    folds: Integers,
+    models: dict[str, Floats],
+) -> Result:
+    axes = targets.of(attribute)
+    songs = np.flatnonzero(~np.isnan(targets.shares + models["Almanac"])[:, axes].all(axis=1))
+    own = Targets(targets.axes.filter(axes), targets.shares[:, axes])
+    truth = own.shares[songs] > 0
+
+    def measured(name: str, chances: Floats) -> list[Cell]:
+        chances = np.nan_to_num(chances)
+        return _row(name, len(songs), *measures.of_classes(truth, chances, own.decide(chances)))
+
+    name, features = _plain_features(library, segments)
+    features, tried = standardised(features[songs]), []
+    for strength in STRENGTHS:
+        chances = np.tile(truth.mean(axis=0), (len(songs), 1))
+        for held in (folds[songs] == fold for fold in range(holdout.FOLDS)):
+            if held.any() and not held.all():
+                chances[held] = baselines.logistic(
+                    features[~held], truth[~held], features[held], strength
+                )
+        tried.append(chances)
+    strongest = max(tried, key=lambda chances: measured("", chances)[4] or 0)
+    rows = [
+        measured("a constant guess", np.tile(truth.mean(axis=0), (len(songs), 1))),
+        measured(f"logistic regression on {name}", strongest),
+        *(measured(model, shares[songs][:, axes]) for model, shares in models.items()),
+    ]
+    title = f"{attribute.capitalize()}, {axes.sum()} classes"
+    note = "The poster has precision 0.78 and recall 0.84 on its own data." * (attribute == "genre")
+    return Result(title, ["model", "songs", *measures.CLASS_MEASURES], rows, note)
+
+
+def _plain_features(library: Library, segments: Segments) -> tuple[str, Floats]:
+    sessions, blocks = library.sessions, {}
+    if len(sessions):
+        plays = colisten.counts(sessions.owners, sessions.songs, (len(sessions), len(library)))
+        blocks["a plain SVD"] = colisten.column_factors(plays.sign(), library.vectors.shape[1])
+    if len(segments.songs):
+        means = np.zeros((len(library), segments.vectors.shape[1]))
+        means[segments.owners] = segments.mean(segments.vectors)
+        is_spectral = means.shape[1] == spectral.FEATURES
+        blocks |= (
+            {"MFCC means": means[:, : spectral.CEPSTRA]} if is_spectral else {"mean vectors": means}
+        )
+    return " and ".join(blocks), np.hstack(list(blocks.values()))
+
+
+def _numbers(targets: Targets, models: dict[str, Floats]) -> Result | None:
+    rows = []
+    for axis in np.flatnonzero(~targets.is_class):
+        attribute = targets.axes["attribute"][int(axis)]
+        songs = np.flatnonzero(~np.isnan(targets.shares[:, axis] + models["Almanac"][:, axis]))
+        if len(songs):
+            truth = targets.shares[songs, axis]
+            guesses = {"a constant guess": np.full(len(songs), truth.mean())}
+            guesses |= {name: shares[songs, axis] for name, shares in models.items()}
+            rows += [
+                _row(attribute, name, len(songs), *measures.of_number(attribute, truth, guess))
+                for name, guess in guesses.items()
+            ]
+    note = (
+        "On a scale from 0 to 1, the tolerance is 0.33 for valence and 0.25 for the rest. "
+        "Precision, recall and AUROC are for its upper half. On its own data the poster has 0.78 "
+        "of valence and 0.90 of energy within tolerance, and for vocalness precision 0.97 and "
+        "recall 0.78."
+    )
+    columns = ["attribute", "model", "songs", *measures.NUMBER_MEASURES]
+    return Result("Numeric attributes", columns, rows, note) if rows else None
+
+
+def _row(*cells: Cell) -> list[Cell]:
+    return [round(cell, 3) + 0.0 if isinstance(cell, float) else cell for cell in cells]

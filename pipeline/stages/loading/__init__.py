@@ -1,0 +1,1 @@
+"""From input files to `engagement` and `tracks`, and corrections to what is loaded."""

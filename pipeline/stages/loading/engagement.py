@@ -1,0 +1,124 @@
+"""Builds each day whose fragments or counts have changed, from all of its own."""
+
+from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date
+
+import polars as pl
+import pyarrow.parquet as pq
+
+from pipeline import progress, resources
+from pipeline.ingest import counting
+from pipeline.ingest.packing import Array
+from pipeline.stages.loading import listens
+from pipeline.stages.loading.ignored import ignored_tracks
+from pipeline.store.draft import Draft
+from pipeline.store.engine import connect, polars_schema
+from pipeline.store.release import Release
+from pipeline.store.tables.listening import (
+    COUNTS,
+    DAY_COUNTS,
+    DAY_DUPLICATES,
+    DAY_TOTALS,
+    FRAGMENTS,
+)
+
+_TABLES = (DAY_COUNTS, DAY_TOTALS, DAY_DUPLICATES)
+_CODE = (
+    "pipeline/ingest/counting.py",
+    "pipeline/ingest/duplicates.py",
+    "sql/engagement*.sql",
+    "sql/standing_counts.sql",
+)
+# Days in memory at once. One is counted while the other waits for the disk or for Python.
+WORKERS = 2
+
+
+def write_engagement(draft: Draft, first: date | None = None, last: date | None = None) -> None:
+    """Restates the stale days, or only those from `first` to `last`."""
+    release = draft.release
+    ignored = ignored_tracks(release)
+    versions = _versions(release, ignored)
+    days = {day for day in _stale(release, versions) if (first or day) <= day <= (last or day)}
+    if not days:
+        return
+    # A part is replaced whole, so the small days that share it are built again too.
+    for key, part in release.parts(DAY_TOTALS).items():
+        if not days.isdisjoint(part.days):
+            days.update(part.days)
+            for table in _TABLES:
+                draft.put(table, key, None)
+    span = min(days), max(days)
+    for table in (FRAGMENTS, COUNTS, DAY_TOTALS):
+        draft.rely_on(table, *span)
+    index = listens.fragment_index(release, *span)
+    sizes = Counter(dict(index.group_by("day").agg(pl.sum("rows")).iter_rows()))
+    for part in release.parts(COUNTS, *span).values():
+        sizes.update(dict.fromkeys(part.days, part.rows // len(part.days)))
+
+    def build(group: list[date]) -> None:
+        built = _count(release, index.filter(pl.col("day").is_in(group)), group, ignored)
+        _write(draft, built, {day: versions[day] for day in group})
+
+    groups = listens.group_days(days & versions.keys(), sizes)
+    with ThreadPoolExecutor(WORKERS) as pool:
+        for _ in progress.track(pool.map(build, groups), "Counting days", len(groups)):
+            pass
+
+
+def stale_days(release: Release) -> set[date]:
+    """The days whose counts do not yet reflect what is loaded."""
+    return _stale(release, _versions(release, ignored_tracks(release)))
+
+
+def _versions(release: Release, ignored: Array) -> dict[date, str]:
+    """For each day that has data, a digest of all that its counts depend on."""
+    inputs = defaultdict(list)
+    for table in (FRAGMENTS, COUNTS):
+        for part in release.parts(table).values():
+            relevant = resources.digest(ignored[ignored <= part.last_track].tolist())
+            for day in part.days:
+                inputs[day].append((part.file, relevant))
+    code = resources.code_version(*_CODE)
+    return {day: resources.digest(str(day), sorted(used), code) for day, used in inputs.items()}
+
+
+def _stale(release: Release, versions: dict[date, str]) -> set[date]:
+    parts = release.parts(DAY_TOTALS).values()
+    built = {pair for part in parts for pair in zip(part.days, part.versions, strict=True)}
+    return {day for day, _ in built ^ set(versions.items())}
+
+
+def _count(
+    release: Release, index: pl.DataFrame, days: list[date], ignored: Array
+) -> counting.Days:
+    with connect(release.home) as connection:
+        built = counting.from_listens(connection, listens.merged_plays(index), ignored)
+        if parts := release.parts(COUNTS, days[0], days[-1]):
+            standing = release.narrowed(COUNTS, parts).query(
+                resources.sql("standing_counts"), first_day=days[0], last_day=days[-1], days=days
+            )
+            built = counting.prefer(counting.from_counts(connection, standing, ignored), built)
+    return built
+
+
+def _write(draft: Draft, built: counting.Days, versions: dict[date, str]) -> None:
+    key = str(min(versions))
+    if not built.counts.is_empty():
+        path = draft.new_file(DAY_COUNTS)
+        counts = built.counts.select(polars_schema(DAY_COUNTS).names())
+        # Analysts read these files too, so the encodings are those that DuckDB 1.0 knows.
+        pq.write_table(
+            counts.to_arrow(),
+            path,
+            row_group_size=1 << 17,
+            use_dictionary=["region"],
+            column_encoding=dict.fromkeys(set(counts.columns) - {"region"}, "DELTA_BINARY_PACKED"),
+            compression="snappy",
+            store_schema=False,
+        )
+        draft.put(DAY_COUNTS, key, draft.part(path, counts.height))
+    draft.write(DAY_TOTALS, built.totals, key)
+    draft.write(DAY_DUPLICATES, built.duplicates, key)
+    for table in _TABLES:
+        draft.annotate(table, key, days=tuple(versions), versions=tuple(versions.values()))

@@ -1,0 +1,91 @@
+"""Reads stored listens back, whole days at a time and without their duplicates."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from datetime import date
+
+import numpy as np
+import polars as pl
+
+from pipeline.ingest import duplicates, fragments
+from pipeline.ingest.frames import BATCH_ROWS
+from pipeline.ingest.packing import Array
+from pipeline.stages.loading.ignored import ignored_tracks
+from pipeline.store.engine import polars_schema
+from pipeline.store.release import Release
+from pipeline.store.tables.listening import FRAGMENTS, LISTENS, LOADS
+
+# Days are handled together up to this many rows, so that small days share the overhead.
+GROUP_ROWS = 2_000_000
+
+
+def read_listens(
+    release: Release, first: date | None = None, last: date | None = None
+) -> Iterator[pl.DataFrame]:
+    """Frames of `day, region, track, listener, second`, sorted in that order.
+
+    A frame holds whole days, except that a day past `BATCH_ROWS` comes in ranges of tracks.
+    """
+    index = fragment_index(release, first, last)
+    ignored = ignored_tracks(release)
+    sizes = Counter(dict(index.group_by("day").agg(pl.sum("rows")).iter_rows()))
+    for days in group_days(sizes, sizes):
+        stretches = index.filter(pl.col("day").is_in(days))
+        for plays in merged_plays(stretches):
+            is_kept = counted(plays, ignored)
+            cells = plays.index.select("day", "region")[plays.stretch[is_kept]]
+            yield cells.with_columns(
+                track=plays.track[is_kept],
+                listener=plays.listener[is_kept],
+                second=plays.second[is_kept],
+            )
+
+
+def fragment_index(release: Release, first: date | None, last: date | None) -> pl.DataFrame:
+    """Every stretch of those days, with the `path` of its file, in the order for merging."""
+    files = release.parts(LISTENS)
+    folder = release.home.path
+    paths = {
+        str(folder / part.file): str(folder / files[key].file)
+        for key, part in release.parts(FRAGMENTS, first, last).items()
+    }
+    index = pl.LazyFrame(schema=polars_schema(FRAGMENTS) | {"path": pl.String})
+    if paths:
+        index = pl.scan_parquet(
+            list(paths), glob=False, hive_partitioning=False, include_file_paths="path"
+        ).with_columns(pl.col("path").replace_strict(paths))
+    return (
+        index.filter(pl.col("day").is_between(first or date.min, last or date.max))
+        .join(release.scan(LOADS).select("source_id", "is_minute_precise"), on="source_id")
+        .sort(duplicates.ORDER)
+        .collect()
+    )
+
+
+def group_days(days: Iterable[date], sizes: Counter[date]) -> list[list[date]]:
+    """The days in order, in groups within one year and of about `GROUP_ROWS` at most."""
+    groups: list[list[date]] = []
+    rows = 0
+    for day in sorted(days):
+        if not groups or rows + sizes[day] > GROUP_ROWS or day.year != groups[-1][0].year:
+            groups.append([])
+            rows = 0
+        groups[-1].append(day)
+        rows += sizes[day]
+    return groups
+
+
+def with_cells(index: pl.DataFrame) -> pl.DataFrame:
+    return index.with_columns(cell=pl.struct("day", "region").rle_id())
+
+
+def merged_plays(index: pl.DataFrame) -> Iterator[duplicates.Plays]:
+    """The plays of whole days, in pieces that fit in memory."""
+    if not index.is_empty():
+        for piece in fragments.split(with_cells(index), BATCH_ROWS):
+            yield duplicates.merge(fragments.read(piece))
+
+
+def counted(plays: duplicates.Plays, ignored: Array) -> Array:
+    """Whether each play is a listen of a track that is not ignored."""
+    return plays.is_listen & ~np.isin(plays.track, ignored) if ignored.size else plays.is_listen

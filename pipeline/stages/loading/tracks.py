@@ -1,0 +1,136 @@
+"""Keeps what is known of each track up to date: its names, its song and its totals."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from pipeline import progress, resources
+from pipeline.ingest import describing, names
+from pipeline.store.decisions import standing
+from pipeline.store.draft import Draft
+from pipeline.store.engine import polars_schema
+from pipeline.store.release import Release
+from pipeline.store.tables.listening import (
+    DAY_COUNTS,
+    DESCRIPTIONS,
+    MENTIONS,
+    TRACK_DETAILS,
+    TRACK_KEYS,
+    TRACK_TOTALS,
+)
+
+# Tracks described at a time, and in one part.
+SHELF_TRACKS = 1 << 21
+# Mentions merged at a time.
+MERGE_ROWS = 4_000_000
+
+
+def write_tracks(draft: Draft) -> None:
+    """Takes in only the parts that are new since the last time, unless one has been withdrawn."""
+    _write_descriptions(draft)
+    _write_details(draft)
+    _write_totals(draft)
+
+
+def current_descriptions(release: Release) -> Iterator[pl.DataFrame]:
+    """The descriptions that the loaded mentions give, a shelf at a time, written yet or not."""
+    mentions = release.parts(MENTIONS)
+    merged = {file for part in release.parts(DESCRIPTIONS).values() for file in part.inputs}
+    if not merged <= _description_inputs(release):
+        release, merged = release.narrowed(DESCRIPTIONS, {}), set()
+    new = {key: part for key, part in mentions.items() if part.file not in merged}
+    for shelf in range(release.rows(TRACK_KEYS) // SHELF_TRACKS + 1):
+        frames = [release.read(DESCRIPTIONS, str(shelf))]
+        for key, part in new.items():
+            rows = release.narrowed(MENTIONS, {key: part}).scan(MENTIONS)
+            rows = rows.filter(_is_on(shelf)).with_columns(
+                pl.lit(None, pl.Int64).alias(name) for name in describing.KEYS
+            )
+            frames.append(rows.select(polars_schema(DESCRIPTIONS).names()).collect())
+            if sum(frame.height for frame in frames[1:]) >= MERGE_ROWS:
+                frames = [describing.best_descriptions(pl.concat(frames))]
+        yield describing.best_descriptions(pl.concat(frames)) if len(frames) > 1 else frames[0]
+
+
+def _is_on(shelf: int) -> pl.Expr:
+    return pl.col("track").is_between(shelf * SHELF_TRACKS, (shelf + 1) * SHELF_TRACKS, "left")
+
+
+def _description_inputs(release: Release) -> set[str]:
+    code = resources.code_version("pipeline/ingest/describing.py", "pipeline/ingest/names.py")
+    return {code, *(part.file for part in release.parts(MENTIONS).values())}
+
+
+def _write_descriptions(draft: Draft) -> None:
+    release = draft.release
+    inputs = _description_inputs(release)
+    stamp = resources.digest(sorted(inputs))
+    if not draft.is_fresh("descriptions", stamp):
+        shelves = progress.track(current_descriptions(release), "Naming tracks")
+        for shelf, rows in enumerate(shelves):
+            draft.write(DESCRIPTIONS, rows, str(shelf), inputs=inputs)
+        draft.set_stamp("descriptions", stamp)
+
+
+def _write_details(draft: Draft) -> None:
+    release = draft.release
+    decisions = standing(release, "merge", "split")
+    splits = decisions.filter(topic="split")["subject"].to_list()
+    merges = decisions.filter(topic="merge")["subject", "value"].rows()
+    stamp = resources.digest(release.fingerprint(DESCRIPTIONS), splits, merges)
+    if draft.is_fresh("track_details", stamp):
+        return
+    songs = _songs(release, splits, merges)
+    for shelf in range(release.rows(TRACK_KEYS) // SHELF_TRACKS + 1):
+        described = describing.details(release.read(DESCRIPTIONS, str(shelf)))
+        rows = songs.filter(_is_on(shelf)).join(described, "track", "left", maintain_order="left")
+        draft.write(TRACK_DETAILS, rows, str(shelf))
+    draft.set_stamp("track_details", stamp)
+
+
+def _songs(release: Release, splits: list[str], merges: list[tuple[str, ...]]) -> pl.DataFrame:
+    """`track, song_id, song` for each track that is described or decided on."""
+    keys = release.scan(DESCRIPTIONS).select("track", "precedence", *describing.KEYS)
+    named = describing.details(keys.collect())
+    named = named.select("track", song_id=names.songs_of(named))
+    untitled = named.filter(pl.col("song_id").is_null())["track"]
+    decided = [*splits, *(track for pair in merges for track in pair)]
+    if decided or len(untitled):
+        is_wanted = pl.col("track").is_in(untitled.implode()) | pl.col("track_id").is_in(decided)
+        others = release.scan(TRACK_KEYS).filter(is_wanted).collect().join(named, "track", "left")
+        others = others.with_columns(song_id=pl.coalesce("song_id", "track_id"))
+        is_decided = pl.col("track_id").is_in(decided)
+        own, joined = describing.decided_songs(others.filter(is_decided), splits, merges)
+        song_id = pl.col("track").replace_strict(
+            own, default=pl.col("song_id"), return_dtype=pl.String
+        )
+        named = pl.concat(
+            [named.join(others, "track", "anti"), others.select("track", song_id=song_id)]
+        ).with_columns(pl.col("song_id").replace(joined))
+    return named.with_columns(song=pl.col("track").min().over("song_id")).sort("track")
+
+
+def _write_totals(draft: Draft) -> None:
+    release = draft.release
+    home = draft.home.path
+    files = {part.file for part in release.parts(DAY_COUNTS).values()}
+    summed = {file for part in release.parts(TRACK_TOTALS).values() for file in part.inputs}
+    if files == summed:
+        return
+    days, plays = np.zeros((2, release.rows(TRACK_KEYS)), np.int64)
+    # A restated day is taken off again, while its old part is still retained.
+    if all((home / file).exists() for file in summed - files):
+        before = release.read(TRACK_TOTALS, "all")
+        days[before["track"]], plays[before["track"]] = before["days"], before["plays"]
+    else:
+        summed = set()
+    for file in files ^ summed:
+        rows = pl.scan_parquet(home / file, glob=False, hive_partitioning=False)
+        track, count = rows.select("track", pl.coalesce("plays", "listeners")).collect()
+        add = np.add if file in files else np.subtract
+        add.at(days, track.to_numpy(), 1)
+        add.at(plays, track.to_numpy(), count.to_numpy())
+    heard = np.flatnonzero(days)
+    totals = pl.DataFrame({"track": heard, "days": days[heard], "plays": plays[heard]})
+    draft.write(TRACK_TOTALS, totals, inputs=files)

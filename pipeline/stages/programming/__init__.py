@@ -1,0 +1,1 @@
+"""From rankings and people's decisions to playlists, the station and their files."""

@@ -1,0 +1,1 @@
+"""From `engagement` to windows, rankings and seasons."""

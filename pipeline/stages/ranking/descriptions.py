@@ -1,0 +1,106 @@
+"""What the counts model knows of tracks beside their counts: names, groups and labels."""
+
+from datetime import date
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from pipeline.detection.keywords import mentions
+from pipeline.stages.ranking.labels import labelled
+from pipeline.store.release import Release
+from pipeline.store.songs import song_numbers
+from pipeline.store.tables.listening import COUNTS, FRAGMENTS, TRACK_DETAILS, TRACK_KEYS
+
+
+class Descriptions:
+    """Arrays indexed by track. Artists and albums are numbered, with 0 for an unknown one."""
+
+    def __init__(self, release: Release) -> None:
+        self.release = release
+        self._keywords: dict[tuple[str, ...], np.ndarray] = {}
+        self._labels: dict[tuple[str, str], pl.DataFrame] = {}
+
+    @cached_property
+    def songs(self) -> np.ndarray:
+        return song_numbers(self.release)
+
+    @cached_property
+    def ids(self) -> pl.Series:
+        keys = self.release.scan(TRACK_KEYS).collect()
+        return keys.sort("track")["track_id"].rechunk()
+
+    @cached_property
+    def id_hashes(self) -> np.ndarray:
+        """Settles ties, as the tracks' numbers must not."""
+        return self.ids.hash().to_numpy()
+
+    @cached_property
+    def artists(self) -> np.ndarray:
+        return self._numbered("artist")
+
+    @cached_property
+    def albums(self) -> np.ndarray:
+        return self._numbered("album")
+
+    @cached_property
+    def versions(self) -> pl.DataFrame:
+        """The `track` and `precedence` of each track that shares its song with another."""
+        tracks = np.flatnonzero(np.bincount(self.songs)[self.songs] > 1).astype(np.int32)
+        return pl.DataFrame({"track": tracks, "precedence": self.ids.gather(tracks).rank("dense")})
+
+    def tracks_of(self, songs: np.ndarray) -> pl.DataFrame:
+        """The `song` and `track_id` of every version of those songs."""
+        tracks = np.flatnonzero(np.isin(self.songs, songs, kind="table"))
+        return pl.DataFrame({"song": self.songs[tracks], "track_id": self.ids.gather(tracks)})
+
+    def version(self, last: date) -> int:
+        """A digest of the tracks heard up to that day, which tracks that come later leave alone."""
+        parts = [self.release.parts(table, None, last) for table in (FRAGMENTS, COUNTS)]
+        newest = max((part.last_track for each in parts for part in each.values()), default=0)
+        return int(self._digests[newest])
+
+    @cached_property
+    def _digests(self) -> np.ndarray:
+        described = pl.struct("track", "song", "title", "artist", "album").hash()
+        return self._by_track(described).cumsum()
+
+    def describe(
+        self,
+        songs: pl.DataFrame,
+        keywords: tuple[str, ...],
+        labels: pl.DataFrame,
+        hidden: np.ndarray | None = None,
+    ) -> pl.DataFrame:
+        """Adds `artist, album, is_keyword, label` to rows of `song` and `track`."""
+        tracks = songs["track"].to_numpy()
+        is_shown = ~np.isin(songs["song"].to_numpy(), [] if hidden is None else hidden)
+        signs = labels["is_member"].cast(pl.Int8) * 2 - 1
+        return songs.with_columns(
+            artist=self.artists[tracks],
+            album=self.albums[tracks] * is_shown,
+            is_keyword=self._has_keyword(keywords)[tracks] & is_shown,
+            label=pl.col("song").replace_strict(labels["song"], signs, default=0),
+        )
+
+    def labels(self, slug: str, region: str) -> pl.DataFrame:
+        """`song, is_member`, by the curators."""
+        if (slug, region) not in self._labels:
+            self._labels[slug, region] = labelled(self.release, slug, region).sort("song")
+        return self._labels[slug, region]
+
+    def _has_keyword(self, keywords: tuple[str, ...]) -> np.ndarray:
+        if keywords not in self._keywords:
+            self._keywords[keywords] = self._by_track(mentions(keywords))
+        return self._keywords[keywords]
+
+    def _numbered(self, name: str) -> np.ndarray:
+        hashes = self._by_track(pl.col(name).str.to_lowercase().hash() * pl.col(name).is_not_null())
+        return pl.Series(hashes).rank("dense").to_numpy().astype(np.int32) * (hashes != 0)
+
+    def _by_track(self, value: pl.Expr) -> np.ndarray:
+        rows = self.release.scan(TRACK_DETAILS).select("track", value=value)
+        tracks, values = (column.to_numpy() for column in rows.collect(engine="streaming"))
+        by_track = np.zeros(self.release.rows(TRACK_KEYS), values.dtype)
+        by_track[tracks] = values
+        return by_track

@@ -1,0 +1,173 @@
+"""Ranks an occurrence with Summers and Popp's Christmas model, carried to its day (section 4)."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import timedelta
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from scipy.special import expit
+
+from pipeline.detection import gaussian
+from pipeline.detection.gaussian import GaussianDetector, rates_of
+from pipeline.errors import AlmanacError
+from pipeline.occasions.calendar import CHRISTMAS, Occurrence
+from pipeline.occasions.windows import Window
+from pipeline.stages.ranking import labels
+from pipeline.stages.ranking.history import History
+from pipeline.stages.ranking.schedule import Schedule, histories
+from pipeline.stages.scope import EVERYTHING
+from pipeline.store.tables.listening import TRACK_TOTALS
+
+# Equation 7 is sure of far too many sparse tracks, so as in the paper only the top counts.
+MAX_SELECTED = 100
+
+
+class UntrainableError(AlmanacError):
+    """The data holds nothing that the paper's model could learn from."""
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A window to learn from, with only the songs that reach the threshold."""
+
+    occurrence: Occurrence
+    window: Window
+    is_member: np.ndarray
+    threshold: int
+    _detectors: dict[tuple[str, bytes], GaussianDetector] = field(default_factory=dict)
+
+    def detector(self, column: str, offsets: np.ndarray) -> GaussianDetector:
+        """The model of that rate on those days of the window."""
+        key = column, offsets.tobytes()
+        if key not in self._detectors:
+            rates = _rates(self.window, column, offsets)
+            self._detectors[key] = GaussianDetector().fit(rates, self.is_member)
+        return self._detectors[key]
+
+
+class GaussianRanker:
+    """Ranks the occurrences of one region, and reads what it learns from only once."""
+
+    def __init__(self, history: History, radius: int) -> None:
+        self.history, self.release, self.radius = history, history.release, radius
+        self._lessons: dict[Occurrence, Lesson | None] = {}
+
+    def rank(self, occurrence: Occurrence, window: Window) -> pl.DataFrame:
+        """`song, track, score, probability, lift, is_selected, reason` for the window's songs."""
+        lesson = self.lesson_for(occurrence)
+        # A day that either window lacks is left out of both: a zero would be a false silence.
+        offsets = np.intersect1d(lesson.window.offsets, window.offsets)
+        if offsets.size < 2:
+            raise UntrainableError("The paper's model needs two days of the window. Load more.")
+        column = rate_column(lesson.window, window)
+        is_ranked = self._listens[window.songs] >= lesson.threshold
+        rates = _rates(window, column, offsets, is_ranked)
+        _, scores = lesson.detector(column, offsets).scores(rates)
+        taught, score = lesson.occurrence, pl.col("score").round(3)
+        is_selected = (score > 0) & (score.rank("min", descending=True) <= MAX_SELECTED)
+        reason = f"Its listen rates are like those of the music of {taught.name} {taught.year}"
+        return pl.DataFrame(
+            {
+                "song": window.songs[is_ranked],
+                "track": window.tracks[is_ranked],
+                "score": scores,
+                "probability": expit(scores),
+                "lift": _lifts(occurrence, window)[is_ranked],
+            }
+        ).with_columns(is_selected=is_selected, reason=pl.when(is_selected).then(pl.lit(reason)))
+
+    def window(self, occurrence: Occurrence) -> Window:
+        """The occurrence's window, with only the songs that `rank` would keep."""
+        songs = self._listens >= self.lesson_for(occurrence).threshold
+        return self.history.window(occurrence.day, self.radius, self.radius, songs)
+
+    @cached_property
+    def _listens(self) -> np.ndarray:
+        return total_listens(self.history)
+
+    def lesson_for(self, target: Occurrence) -> Lesson:
+        """What the model learns from to rank the target."""
+        has_christmas = False
+        for history, occurrence in self._teachers(target):
+            has_christmas |= occurrence.slug == CHRISTMAS
+            if occurrence not in self._lessons:
+                self._lessons[occurrence] = self._lesson(history, occurrence)
+            if lesson := self._lessons[occurrence]:
+                return lesson
+        cause = (
+            f"fewer than {gaussian.MIN_EXAMPLES} tracks played at Christmas have a keyword in "
+            "their title or album, or a label. Load titles or labels"
+            if has_christmas
+            else "the data holds no Christmas. Load one, or labels for this occasion"
+        )
+        raise UntrainableError(
+            f"The paper's model has nothing to train on: {cause}, or use the default model."
+        )
+
+    def _teachers(self, target: Occurrence) -> Iterator[tuple[History, Occurrence]]:
+        """The fullest and nearest Christmases, the region's own first, and then the day itself."""
+        reach = timedelta(self.radius)
+        for history in self._histories():
+            christmases = Schedule(history, self.release).observed(CHRISTMAS)
+            christmases.sort(key=lambda each: abs(each.day - target.day))
+            days = [
+                history.days_in(each.day - reach, each.day + reach).height for each in christmases
+            ]
+            for index in np.argsort(np.negative(days), stable=True):
+                yield history, christmases[index]
+        yield self.history, target
+
+    def _histories(self) -> Iterator[History]:
+        yield self.history
+        others = histories(self.release, EVERYTHING)
+        yield from (history for history in others if history.region != self.history.region)
+
+    def _lesson(self, history: History, occurrence: Occurrence) -> Lesson | None:
+        members = labels.members(self.release, occurrence.slug, history.region, occurrence.keywords)
+        listens = self._listens
+        if not gaussian.can_fit(members[listens > 0]):
+            return None
+        # The paper's highest threshold that leaves ample tracks in the window, else its lowest.
+        for threshold in gaussian.THRESHOLDS:
+            window = history.window(occurrence.day, self.radius, self.radius, listens >= threshold)
+            is_member = members[window.songs]
+            if gaussian.is_ample(is_member, 2 * self.radius + 1):
+                break
+        if not gaussian.can_fit(is_member):
+            return None
+        return Lesson(occurrence, window, is_member, threshold)
+
+
+def total_listens(history: History) -> np.ndarray:
+    """Each song's listens over the whole data, which is what the paper's thresholds count."""
+    totals = history.release.scan(TRACK_TOTALS).collect()
+    songs = history.songs
+    return np.bincount(songs[totals["track"]], totals["plays"], len(songs)).astype(np.int64)
+
+
+def rate_column(*windows: Window) -> str:
+    """Listeners (eq. 5) where every window knows them, else plays (eq. 2)."""
+    is_known = all(window.rows["listeners"].null_count() == 0 for window in windows)
+    return "listener_rate" if is_known else "play_rate"
+
+
+def _rates(
+    window: Window, column: str, offsets: np.ndarray, rows: np.ndarray | slice = slice(None)
+) -> np.ndarray:
+    """The window's rates, made to sum to one over those days."""
+    rates = np.nan_to_num(window.matrix(column)[rows].toarray(), copy=False)
+    return rates_of(rates[:, np.isin(window.offsets, offsets)])
+
+
+def _lifts(occurrence: Occurrence, window: Window) -> np.ndarray:
+    """The share of the day itself over that of the window's other days."""
+    count = pl.coalesce("plays", "listeners")
+    heard = Window(window.day, window.rows.with_columns(heard=count), window.days).matrix("heard")
+    is_day = np.isin(window.offsets, (-1, 0) if occurrence.slug == CHRISTMAS else 0)
+    totals = window.days.select(count).to_series().to_numpy()
+    # Off a chart a song may have had as much as the cut. Elsewhere half a listen stands for none.
+    cuts = window.days["chart_cutoff"].fill_null(0).to_numpy() * ~is_day
+    usual = np.maximum(heard @ ~is_day + cuts.sum() - (heard > 0) @ cuts, 0.5)
+    return (heard @ is_day / max(totals @ is_day, 1)) / (usual / max(totals @ ~is_day, 1))

@@ -1,0 +1,153 @@
+"""A region's daily counts by song, read a part at a time so that memory does not follow history."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from pipeline import resources
+from pipeline.occasions import windows
+from pipeline.occasions.windows import Window
+from pipeline.stages.ranking.descriptions import Descriptions
+from pipeline.store.release import Release
+from pipeline.store.tables.listening import DAY_COUNTS, DAY_TOTALS
+
+# A home with no more rows in `day_counts` is read once and held in memory.
+HELD_ROWS = 8_000_000
+
+
+class History:
+    """The days of one region that have complete data."""
+
+    def __init__(self, release: Release, region: str, descriptions: Descriptions | None = None):
+        """Histories that are given the same `descriptions` share what they read of the tracks."""
+        self.release = release
+        self.descriptions = descriptions or Descriptions(release)
+        self.region = region
+        self._summed_until = date.min
+        self._sums = np.zeros(0)
+
+    @cached_property
+    def coverage(self) -> pl.DataFrame:
+        """The `day` and `status` of every day from the first that is loaded to the last."""
+        sql = "select day, status from coverage where region = $region order by day"
+        return self.release.query(sql, region=self.region)
+
+    @cached_property
+    def days(self) -> pl.DataFrame:
+        """The complete days with their totals, among them the `signal`."""
+        count = pl.coalesce("plays", "listeners")
+        signal = pl.when("is_crowd").then("listeners").otherwise(count).cast(pl.Float64)
+        return (
+            self.release.scan(DAY_TOTALS)
+            .filter(region=self.region)
+            .join(self.coverage.lazy().filter(status="complete"), "day", "semi")
+            .filter(count > 0)
+            .with_columns(is_crowd=windows.has_crowd())
+            .with_columns(signal=signal)
+            .sort("day")
+            .collect()
+        )
+
+    @property
+    def songs(self) -> np.ndarray:
+        """The song of every track."""
+        return self.descriptions.songs
+
+    def days_in(self, first: date, last: date) -> pl.DataFrame:
+        return _between(self.days, first, last)
+
+    def version(self, first: date, last: date) -> str:
+        """Changes if the region's counts or coverage on those days, or their tracks, may have."""
+        days = self.days_in(first, last)["day"].to_physical().to_numpy()
+        return resources.digest(
+            self.release.fingerprint(DAY_COUNTS, first=first, last=last),
+            (len(days), int(days.sum())),
+            self.descriptions.version(last),
+        )
+
+    def counts(self, first: date, last: date) -> Iterator[pl.DataFrame]:
+        """Frames of `day, track, song, plays, listeners, signal`, whole days in each."""
+        if self.release.rows(DAY_COUNTS) <= HELD_ROWS:
+            yield _between(self._held, first, last)
+            return
+        for key, part in self.release.parts(DAY_COUNTS, first, last).items():
+            days = part.days[part.span(first, last)]
+            yield self._read(self.release.narrowed(DAY_COUNTS, {key: part}), days[0], days[-1])
+
+    def sums(self, first: date, last: date, weights: np.ndarray | None = None) -> np.ndarray:
+        """Each song's signal over those days, indexed by song. `weights` has one for each day."""
+        return self._by_song(self._track_sums(first, last, weights))
+
+    def totals(self, last: date) -> np.ndarray:
+        """Each song's signal up to that day. Asked in order of days, it reads each day once."""
+        return self._by_song(self._track_totals(last))
+
+    def main_tracks(self, last: date) -> np.ndarray:
+        """Each song's most played version up to that day, indexed by song."""
+        versions = self.descriptions.versions
+        tracks = versions["track"].to_numpy()
+        tracks = tracks[np.lexsort((versions["precedence"], -self._track_totals(last)[tracks]))]
+        songs, firsts = np.unique(self.songs[tracks], return_index=True)
+        main = np.arange(len(self.songs), dtype=np.int32)
+        main[songs] = tracks[firsts]
+        return main
+
+    def window(self, day: date, before: int, after: int, songs: np.ndarray | None = None) -> Window:
+        """The window around a day; given a mask indexed by song, of those songs only."""
+        first, last = day - timedelta(before), day + timedelta(after)
+        frames = [
+            counts if songs is None else counts.filter(songs[counts["song"].to_numpy()])
+            for counts in self.counts(first, last)
+        ]
+        counts = pl.concat(frames) if frames else self._read(self.release, first, last)
+        days = self.days_in(first, last).with_columns(min_listens=1)
+        return windows.cut(day, counts, days, self.descriptions.versions)
+
+    def _by_song(self, sums: np.ndarray) -> np.ndarray:
+        tracks = self.descriptions.versions["track"].to_numpy()
+        pooled = sums.copy()
+        pooled[tracks] = 0
+        np.add.at(pooled, self.songs[tracks], sums[tracks])
+        return pooled
+
+    def _track_sums(self, first: date, last: date, weights: np.ndarray | None = None) -> np.ndarray:
+        sums = np.zeros(len(self.songs))
+        for counts in self.counts(first, last):
+            signal = counts["signal"].to_numpy().astype(float)
+            if weights is not None:
+                signal *= weights[(counts["day"].to_numpy() - np.datetime64(first)).astype(int)]
+            np.add.at(sums, counts["track"].to_numpy(), signal)
+        return sums
+
+    def _track_totals(self, last: date) -> np.ndarray:
+        if last < self._summed_until or not self._sums.size:
+            self._sums = self._track_sums(date.min, last)
+        elif last > self._summed_until:
+            self._sums += self._track_sums(self._summed_until + timedelta(1), last)
+        self._summed_until = last
+        return self._sums
+
+    @cached_property
+    def _held(self) -> pl.DataFrame:
+        return self._read(self.release, date.min, date.max).sort("day").rechunk()
+
+    def _read(self, release: Release, first: date, last: date) -> pl.DataFrame:
+        days = self.days_in(first, last)
+        is_crowd = pl.col("day").is_in(days.filter("is_crowd")["day"].implode())
+        counts = (
+            release.scan(DAY_COUNTS, first, last)
+            .filter(pl.col("day").is_in(days["day"].implode()), region=self.region)
+            .select("day", "track", "plays", "listeners", signal=windows.signal(is_crowd))
+            .collect()
+        )
+        return counts.with_columns(song=self.songs[counts["track"].to_numpy()])
+
+
+def _between(rows: pl.DataFrame, first: date, last: date) -> pl.DataFrame:
+    """Those days of a frame that is sorted by day."""
+    days = rows["day"].to_physical().to_numpy()
+    bounds = np.array([first, last], "datetime64[D]").astype(np.int32)
+    return rows[days.searchsorted(bounds[0]) : days.searchsorted(bounds[1], "right")]

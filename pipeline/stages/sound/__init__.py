@@ -1,0 +1,1 @@
+"""Embeddings and attributes, and the expansion, search and order that they allow."""

@@ -1,0 +1,97 @@
+"""The embedding and attribute stages."""
+
+import polars as pl
+
+from pipeline import resources
+from pipeline.progress import log
+from pipeline.sound.arrays import is_set, to_lists
+from pipeline.stages.sound.evidence import Evidence
+from pipeline.stages.sound.library import read_labels, read_library, read_segments, segments_of
+from pipeline.store.draft import Draft
+from pipeline.store.release import Release
+from pipeline.store.schema import Table
+from pipeline.store.songs import named_tracks
+from pipeline.store.tables import sound as tables
+from pipeline.store.tables.listening import LABELS, TRACK_DETAILS
+
+_EMBEDDINGS = (tables.SONG_VECTORS, tables.SESSIONS, tables.SEGMENT_EMBEDDINGS)
+_ATTRIBUTES = (
+    tables.ATTRIBUTES,
+    tables.TRACK_ATTRIBUTES,
+    tables.SEGMENT_ATTRIBUTES,
+    tables.SONG_COORDINATES,
+)
+
+Written = dict[Table, pl.DataFrame]
+
+
+def write_embeddings(draft: Draft) -> None:
+    """Embeds every song that has co-listens or audio."""
+    evidence, dimensions = Evidence(draft.release), draft.home.settings.sound.dimensions
+    stamp = resources.digest(evidence.stamp, dimensions, _code())
+    if not draft.is_fresh("embeddings", stamp):
+        written = _embeddings(evidence, dimensions) if evidence.songs.height else {}
+        # Coordinates go by a song's place, so those of the last library are void.
+        _replace(draft, (*_EMBEDDINGS, tables.SONG_COORDINATES), written)
+        draft.set_stamp("embeddings", stamp)
+
+
+def write_attributes(draft: Draft) -> None:
+    """Publishes the labels, and predicts their attributes for the other songs."""
+    release = draft.release
+    has_inputs = release.rows(LABELS) and release.rows(tables.SONG_VECTORS)
+    inputs = has_inputs and release.fingerprint(*_EMBEDDINGS, LABELS, TRACK_DETAILS)
+    stamp = resources.digest(inputs, draft.home.settings.sound.genres, _code())
+    if not draft.is_fresh("attributes", stamp):
+        _replace(draft, _ATTRIBUTES, _attributes(release) if has_inputs else {})
+        draft.set_stamp("attributes", stamp)
+
+
+def _embeddings(evidence: Evidence, dimensions: int) -> Written:
+    from pipeline.sound import colisten, placement
+
+    songs, sessions, segment_rows = evidence.songs, evidence.sessions(), evidence.segments()
+    log.info("Embedding %s songs from %s sessions", f"{songs.height:,}", f"{len(sessions):,}")
+    segments = segments_of(segment_rows, songs)
+    played = colisten.embed(sessions, songs["artist"].to_numpy(), dimensions)
+    vectors = placement.place(played, segments)
+    basis = pl.when(pl.Series(is_set(played))).then(pl.lit("co-listening"))
+    songs = songs.with_columns(
+        basis=basis.when(pl.Series(is_set(vectors))).then(pl.lit("audio")),
+        vector=to_lists(vectors),
+        audio_vector=to_lists(placement.summarise(segments, songs.height)),
+    )
+    return dict(zip(_EMBEDDINGS, (songs, sessions.rows, segment_rows), strict=True))
+
+
+def _attributes(release: Release) -> Written:
+    from pipeline.sound import attributes, labels, space, statements
+
+    library = read_library(release)
+    given = read_labels(release, library.songs)
+    if given.is_empty():
+        return {}
+    log.info("Learning attributes from %s labels", f"{given.height:,}")
+    names, segments = read_segments(release, library.songs)
+    targets = labels.targets(given, len(library), release.home.settings.sound.genres)
+    predictions = attributes.predict(targets, library.vectors, library.artists, segments)
+    songs = library.songs.lazy().select("song_id", place=pl.int_range(pl.len()))
+    tracks = named_tracks(release).join(songs, on="song_id").select("track_id", "place").collect()
+    rows = statements.of_tracks(tracks, given, targets, predictions, segments)
+    points = space.coordinates(predictions.under(targets), library.sessions)
+    return {
+        tables.ATTRIBUTES: statements.counted(labels.vocabulary(given), rows),
+        tables.TRACK_ATTRIBUTES: rows,
+        tables.SEGMENT_ATTRIBUTES: statements.of_segments(names, targets, predictions),
+        tables.SONG_COORDINATES: pl.DataFrame({"coordinates": to_lists(points)}),
+    }
+
+
+def _replace(draft: Draft, replaced: tuple[Table, ...], written: Written) -> None:
+    for table in replaced:
+        draft.write(table, written.get(table, pl.DataFrame()))
+
+
+def _code() -> str:
+    stages = (f"pipeline/stages/sound/{name}.py" for name in ("evidence", "library", "learning"))
+    return resources.code_version("pipeline/sound/*.py", *stages)

@@ -1,0 +1,136 @@
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import wave
+from pathlib import Path
+from urllib.parse import unquote
+
+import pytest
+from mutagen.id3 import TIT2, TPE1, TSRC
+from mutagen.wave import WAVE
+
+from pipeline.playlists.exports import Listing
+from pipeline.stages.programming.exports import exported, located
+
+NOBODY = 65534
+FRAMES = 4000
+
+
+def record(path, title=None, artist=None, isrc=None):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with wave.open(str(path), "wb") as audio:
+        audio.setparams((1, 2, 8000, 0, "NONE", ""))
+        audio.writeframes(b"\1\0" * FRAMES)
+    tagged = WAVE(path)
+    tagged.add_tags()
+    for frame, text in ((TIT2, title), (TPE1, artist), (TSRC, isrc)):
+        if text:
+            tagged.tags.add(frame(encoding=3, text=text))
+    tagged.save()
+    return str(path)
+
+
+@pytest.fixture
+def music():
+    """A folder that another user may read, which pytest's own is not."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder).chmod(0o755)
+        yield Path(folder).resolve()
+
+
+@pytest.fixture
+def files(music):
+    """The files of the first three tracks of the Christmas list."""
+    return [
+        record(music / "a" / "crooner0.wav"),
+        record(music / "Żółw & Co" / "50% #1?.wav", "EVERGREEN", "pines"),
+        record(music / "b.wav", "Carol 0 (Remastered)", "Choir 0"),
+    ]
+
+
+def test_tracks_resolve_by_id_or_tags_and_misses_are_reported(almanac, music, files):
+    record(music / "cover.wav", "Carol 1", "Somebody Else")
+    (music / "broken.mp3").write_text("no audio")
+    result = almanac("playlist", "christmas", "--format", "m3u8", "--library", music)
+    lines = [line for line in result.stdout.splitlines() if line[0] != "#"]
+    assert lines == [files[0], Path(files[1]).as_uri(), files[2]]
+    assert "Left out with no audio file, 36 of 39" in result.stderr
+    assert "Choir 1 - Carol 1" in result.stderr
+
+
+def test_a_loaded_path_and_a_recording_code_come_before_names(home, music, files):
+    coded = record(music / "c.wav", "Another Name", "Pines", "USABC1234567")
+    entry = {"track_id": "x", "title": "Evergreen", "artist": "Pines"}
+    entries = [entry | {"isrc": "us-abc-12-34567"}, entry | {"path": "b.wav"}]
+    [listing] = located(home, [Listing("", (), entries)], music)
+    assert [each["path"] for each in listing.entries] == [coded, files[2]]
+
+
+def test_a_changed_folder_is_read_again(entries, music, files):
+    def paths():
+        return [each["path"] for each in entries("playlist", "christmas", "--library", music)]
+
+    assert paths()[:4] == [*files, None]
+    record(Path(files[2]), "Carol 1", "Choir 1")
+    assert paths()[2:4] == [None, files[2]]
+
+
+def test_a_folder_with_none_of_the_tracks_is_refused(almanac, music):
+    result = almanac("playlist", "christmas", "--format", "xspf", "--library", music, fails=True)
+    assert f"none is in {music}" in result.stderr
+
+
+def test_with_no_files_tracks_are_named_and_the_user_is_told(almanac):
+    result = almanac("playlist", "christmas", "--format", "m3u8")
+    assert result.stdout.count("#EXTINF:180,") == 39
+    assert "--library" in result.stderr
+
+
+def test_a_loaded_path_that_is_not_there_is_kept_and_reported(home, caplog):
+    entries = [{"track_id": "x", "path": "/playout/x.mp3"}]
+    with caplog.at_level("WARNING"), pytest.MonkeyPatch.context() as patch:
+        patch.setattr("pipeline.progress.log.propagate", True)
+        assert "/playout/x.mp3" in exported(home, Listing("", (), entries), "m3u8")
+    assert "not on this machine" in caplog.text
+
+
+def test_the_homes_files_use_the_library_and_outlast_its_absence(home, refresh, music, files):
+    refresh(f'[playlists]\nlibrary = "{music}"')
+    playlist = home.path / "playlists/US/christmas.m3u8"
+    assert files[0] in playlist.read_text()
+    for folder in ("a", "Żółw & Co"):
+        shutil.rmtree(music / folder)
+    refresh()
+    assert files[0] not in playlist.read_text()
+    refresh(f'[playlists]\nlibrary = "{music}/unmounted"')
+    assert files[2] in playlist.read_text()
+
+
+@pytest.mark.skipif(not shutil.which("cvlc"), reason="VLC is not installed")
+@pytest.mark.parametrize("suffix", ["m3u8", "xspf"])
+def test_vlc_plays_the_list_in_order(almanac, music, files, suffix):
+    playlist = music / f"christmas.{suffix}"
+    almanac("playlist", "christmas", "--library", music, "--output", playlist)
+    # VLC refuses to run as root.
+    user = {"user": NOBODY, "group": NOBODY, "extra_groups": []} if os.geteuid() == 0 else {}
+    options = [
+        "-vv",
+        "--play-and-exit",
+        "--aout=dummy",
+        "--no-dbus",
+        "--no-metadata-network-access",
+    ]
+    played = subprocess.run(
+        ["cvlc", "--ignore-config", "--no-auto-preparse", *options, playlist],
+        env={"PATH": os.environ["PATH"], "HOME": str(music), "LANG": "C.UTF-8"},
+        capture_output=True,
+        text=True,
+        timeout=120,
+        check=True,
+        **user,
+    ).stderr
+    opened = re.findall(r"`file://(.*\.wav)' successfully opened", played)
+    assert list(map(unquote, opened)) == files
+    assert played.count('using audio decoder module "araw"') == len(files)
