@@ -1,12 +1,16 @@
 """How stages report progress: the log by default, bars when the CLI asks for them."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 Display = Callable[[Iterable[Any], str, int | None], Iterator[Any]]
+
+# Large pieces of work in memory at once. One computes while the other waits for Python or the disk.
+WORKERS = 2
 
 log = logging.getLogger("almanac")
 
@@ -17,6 +21,13 @@ def _logged(items: Iterable[T], label: str, total: int | None) -> Iterator[T]:
 
 
 display: ContextVar[Display] = ContextVar("display", default=_logged)
+
+
+def side_by_side(work: Callable[[T], None], items: Sequence[T], label: str) -> None:
+    """Does the work for each item, `WORKERS` at a time, while showing how far along they are."""
+    with ThreadPoolExecutor(WORKERS) as pool:
+        for _ in track(pool.map(work, items), label, len(items)):
+            pass
 
 
 def track(items: Iterable[T], label: str, total: int | None = None) -> Iterator[T]:

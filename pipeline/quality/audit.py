@@ -12,7 +12,7 @@ import polars as pl
 
 from pipeline import resources
 from pipeline.errors import AuditError
-from pipeline.progress import log
+from pipeline.progress import WORKERS, log
 from pipeline.quality import findings, suites
 from pipeline.store.draft import Draft
 from pipeline.store.manifest import Part
@@ -21,7 +21,6 @@ from pipeline.store.schema import Table
 
 # Parts are measured in groups of about this size, so that memory does not grow with history.
 GROUP_ROWS = 4_000_000
-WORKERS = 2
 
 
 def audit(draft: Draft) -> None:

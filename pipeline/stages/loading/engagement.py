@@ -1,15 +1,15 @@
 """Builds each day whose fragments or counts have changed, from all of its own."""
 
 from collections import Counter, defaultdict
-from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
 import polars as pl
 import pyarrow.parquet as pq
 
-from pipeline import progress, resources
+from pipeline import resources
 from pipeline.ingest import counting
 from pipeline.ingest.packing import Array
+from pipeline.progress import side_by_side
 from pipeline.stages.loading import listens
 from pipeline.stages.loading.ignored import ignored_tracks
 from pipeline.store.draft import Draft
@@ -30,8 +30,6 @@ _CODE = (
     "sql/engagement*.sql",
     "sql/standing_counts.sql",
 )
-# Days in memory at once. One is counted while the other waits for the disk or for Python.
-WORKERS = 2
 
 
 def write_engagement(draft: Draft, first: date | None = None, last: date | None = None) -> None:
@@ -60,15 +58,7 @@ def write_engagement(draft: Draft, first: date | None = None, last: date | None 
         built = _count(release, index.filter(pl.col("day").is_in(group)), group, ignored)
         _write(draft, built, {day: versions[day] for day in group})
 
-    groups = listens.group_days(days & versions.keys(), sizes)
-    with ThreadPoolExecutor(WORKERS) as pool:
-        for _ in progress.track(pool.map(build, groups), "Counting days", len(groups)):
-            pass
-
-
-def stale_days(release: Release) -> set[date]:
-    """The days whose counts do not yet reflect what is loaded."""
-    return _stale(release, _versions(release, ignored_tracks(release)))
+    side_by_side(build, listens.group_days(days & versions.keys(), sizes), "Counting days")
 
 
 def _versions(release: Release, ignored: Array) -> dict[date, str]:

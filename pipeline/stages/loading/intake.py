@@ -17,8 +17,8 @@ from pipeline.errors import InputError
 from pipeline.ingest.frames import Kind, Reading
 from pipeline.ingest.inputs import InputFile, find_inputs
 from pipeline.ingest.reading import read
+from pipeline.progress import WORKERS
 from pipeline.stages.loading import refusals, simulated, sources
-from pipeline.stages.loading.engagement import WORKERS
 from pipeline.stages.loading.listens import GROUP_ROWS
 from pipeline.stages.loading.sources import Load
 from pipeline.stages.loading.storing import Delivery, Storer, write_by_source, write_forgotten

@@ -132,4 +132,4 @@ def _mentions(kind: Kind, rows: pl.DataFrame, precedences: dict[str, int]) -> pl
             if each.name not in rows
         ),
         precedence=pl.col("source_id").replace_strict(precedences),
-    )
+    ).sort("track")

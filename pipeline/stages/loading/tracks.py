@@ -1,15 +1,13 @@
 """Keeps what is known of each track up to date: its names, its song and its totals."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import polars as pl
 
-from pipeline import progress, resources
+from pipeline import resources
 from pipeline.ingest import describing, names
+from pipeline.progress import side_by_side
 from pipeline.store.decisions import standing
 from pipeline.store.draft import Draft
-from pipeline.store.engine import polars_schema
 from pipeline.store.release import Release
 from pipeline.store.tables.listening import (
     DAY_COUNTS,
@@ -21,7 +19,7 @@ from pipeline.store.tables.listening import (
 )
 
 # Tracks described at a time, and in one part.
-SHELF_TRACKS = 1 << 21
+SHELF_TRACKS = 1 << 20
 # Mentions merged at a time.
 MERGE_ROWS = 4_000_000
 
@@ -33,24 +31,24 @@ def write_tracks(draft: Draft) -> None:
     _write_totals(draft)
 
 
-def current_descriptions(release: Release) -> Iterator[pl.DataFrame]:
-    """The descriptions that the loaded mentions give, a shelf at a time, written yet or not."""
-    mentions = release.parts(MENTIONS)
+def shelves(release: Release) -> range:
+    return range(release.rows(TRACK_KEYS) // SHELF_TRACKS + 1)
+
+
+def current_descriptions(release: Release, shelf: int) -> pl.DataFrame:
+    """The descriptions that the loaded mentions give a shelf of tracks, written yet or not."""
     merged = {file for part in release.parts(DESCRIPTIONS).values() for file in part.inputs}
     if not merged <= _description_inputs(release):
         release, merged = release.narrowed(DESCRIPTIONS, {}), set()
-    new = {key: part for key, part in mentions.items() if part.file not in merged}
-    for shelf in range(release.rows(TRACK_KEYS) // SHELF_TRACKS + 1):
-        frames = [release.read(DESCRIPTIONS, str(shelf))]
-        for key, part in new.items():
-            rows = release.narrowed(MENTIONS, {key: part}).scan(MENTIONS)
-            rows = rows.filter(_is_on(shelf)).with_columns(
-                pl.lit(None, pl.Int64).alias(name) for name in describing.KEYS
-            )
-            frames.append(rows.select(polars_schema(DESCRIPTIONS).names()).collect())
+    no_keys = dict.fromkeys(describing.KEYS, pl.lit(None, pl.Int64))
+    frames = [release.read(DESCRIPTIONS, str(shelf))]
+    for key, part in release.parts(MENTIONS).items():
+        if part.file not in merged:
+            rows = release.narrowed(MENTIONS, {key: part}).scan(MENTIONS).filter(_is_on(shelf))
+            frames.append(rows.with_columns(**no_keys).select(frames[0].columns).collect())
             if sum(frame.height for frame in frames[1:]) >= MERGE_ROWS:
                 frames = [describing.best_descriptions(pl.concat(frames))]
-        yield describing.best_descriptions(pl.concat(frames)) if len(frames) > 1 else frames[0]
+    return describing.best_descriptions(pl.concat(frames)) if len(frames) > 1 else frames[0]
 
 
 def _is_on(shelf: int) -> pl.Expr:
@@ -66,10 +64,12 @@ def _write_descriptions(draft: Draft) -> None:
     release = draft.release
     inputs = _description_inputs(release)
     stamp = resources.digest(sorted(inputs))
+
+    def write(shelf: int) -> None:
+        draft.write(DESCRIPTIONS, current_descriptions(release, shelf), str(shelf), inputs=inputs)
+
     if not draft.is_fresh("descriptions", stamp):
-        shelves = progress.track(current_descriptions(release), "Naming tracks")
-        for shelf, rows in enumerate(shelves):
-            draft.write(DESCRIPTIONS, rows, str(shelf), inputs=inputs)
+        side_by_side(write, shelves(release), "Naming tracks")
         draft.set_stamp("descriptions", stamp)
 
 
@@ -82,10 +82,13 @@ def _write_details(draft: Draft) -> None:
     if draft.is_fresh("track_details", stamp):
         return
     songs = _songs(release, splits, merges)
-    for shelf in range(release.rows(TRACK_KEYS) // SHELF_TRACKS + 1):
+
+    def write(shelf: int) -> None:
         described = describing.details(release.read(DESCRIPTIONS, str(shelf)))
         rows = songs.filter(_is_on(shelf)).join(described, "track", "left", maintain_order="left")
         draft.write(TRACK_DETAILS, rows, str(shelf))
+
+    side_by_side(write, shelves(release), "Grouping songs")
     draft.set_stamp("track_details", stamp)
 
 
