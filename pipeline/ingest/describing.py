@@ -9,6 +9,7 @@ import polars as pl
 
 from pipeline import resources
 from pipeline.ingest import names
+from pipeline.ingest.memo import hashes
 from pipeline.ingest.packing import differs
 from pipeline.store.tables.listening import DETAILS, SONG_KEYS
 
@@ -20,6 +21,7 @@ _ORDER = [pl.col("track").cast(pl.Int64) * (1 << 32) - pl.col("precedence")]
 
 def best_descriptions(rows: pl.DataFrame) -> pl.DataFrame:
     """One row a track and precedence, highest first, with the song keys of its name filled in."""
+    rows = rows.filter(hashes(rows.drop(KEYS).to_struct()).is_first_distinct())
     alone, shared = _by_company(rows.sort(_ORDER), "track", "precedence")
     rows = alone
     if not shared.is_empty():

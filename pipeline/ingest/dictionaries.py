@@ -16,8 +16,6 @@ from pipeline.store import engine
 from pipeline.store.files import replacing
 from pipeline.store.home import Home
 
-_SEPARATOR = "\x1f"
-
 # The first 64 bits of a keyed SHA-256. The chance that any two of the paper's 1.65 million
 # listeners share them is under one in ten million.
 _PSEUDONYMS = "select ('0x' || left(sha256($secret || id), 16))::ubigint from ids"
@@ -86,13 +84,12 @@ class Tracks:
             return numbers
 
     def _by_name(self, rows: pl.DataFrame) -> Numbers:
-        artist = pl.col("artist").fill_null("") if "artist" in rows else pl.lit("")
-        spellings = rows.select(pl.concat_str("title", artist, separator=_SEPARATOR)).to_series()
+        artist = pl.col("artist") if "artist" in rows else pl.lit(None, pl.String)
+        spellings = rows.select("title", artist=artist).to_struct()
         return self._spellings.map(spellings, self._by_spelling)
 
     def _by_spelling(self, spellings: pl.Series) -> Numbers:
-        titles, artists = spellings.str.splitn(_SEPARATOR, 2).struct.unnest()
-        return self.dictionary.numbers(names.track_ids(titles, artists.replace("", None)))
+        return self.dictionary.numbers(names.track_ids(*spellings.struct.unnest()))
 
 
 class Listeners:

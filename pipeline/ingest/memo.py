@@ -1,13 +1,15 @@
 """Computes something once for each distinct id, however many rows and batches hold it."""
 
-from collections.abc import Callable
+import operator
+from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import cast
 
 import numpy as np
 import numpy.typing as npt
 import polars as pl
 
-from pipeline.ingest.packing import CHUNK, differs, pooled
+from pipeline.ingest.packing import CHUNK, Array, differs, pooled
 
 Numbers = npt.NDArray[np.int32]
 UNKNOWN = -1
@@ -18,19 +20,19 @@ _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Memo:
-    """Remembers a number for each id. Ids are text: 7 and "7" are one id, and "007" another."""
+    """Remembers a number for each id. Ids are text: 7 and "7" are one id, and "007" another.
+
+    An id may also be a struct of texts. Text is known by 128 bits of hash, and is not kept.
+    """
 
     def __init__(self) -> None:
         self._integers: _DirectTable | _HashTable = _DirectTable()
-        # Polars numbers text for as long as a series of the categories lives.
-        self._categories = pl.Series([""], dtype=pl.Categorical(pl.Categories.random()))
-        self._texts = _DirectTable()
+        self._texts = _HashTable(words=2)
 
     def map(self, ids: pl.Series, compute: Callable[[pl.Series], Numbers]) -> Numbers:
         """Each id's number, asking `compute` for those of the distinct ids not seen before."""
         numbers = self.get(ids)
-        unknown = np.flatnonzero(numbers == UNKNOWN)
-        if unknown.size:
+        while (unknown := np.flatnonzero(numbers == UNKNOWN)).size:
             unseen = ids if unknown.size == len(ids) else ids.gather(unknown)
             distinct = _distinct(unseen)
             self.set(distinct, compute(distinct))
@@ -41,7 +43,7 @@ class Memo:
         integers = _as_integers(ids)
         if not integers.null_count():
             return self._table_for(integers).get(integers)
-        numbers = self._texts.get(self._codes(ids))
+        numbers = self._texts.get(hashes(ids, 1), hashes(ids, 2))
         if integers.count():
             numbers[integers.is_not_null().to_numpy()] = self.get(integers.drop_nulls())
         return numbers
@@ -50,23 +52,29 @@ class Memo:
         """Remembers the numbers of distinct ids."""
         integers = _as_integers(ids)
         is_text = integers.is_null()
-        self._table_for(integers).set(integers.drop_nulls(), numbers[~is_text.to_numpy()])
-        self._texts.set(self._codes(ids.filter(is_text)), numbers[is_text.to_numpy()])
-
-    def _codes(self, ids: pl.Series) -> pl.Series:
-        return ids.cast(pl.String).cast(self._categories.dtype).to_physical()
+        self._table_for(integers).set(numbers[~is_text.to_numpy()], integers.drop_nulls())
+        texts = ids.filter(is_text)
+        self._texts.set(numbers[is_text.to_numpy()], hashes(texts, 1), hashes(texts, 2))
 
     def _table_for(self, integers: pl.Series) -> "_DirectTable | _HashTable":
         table = self._integers
         if isinstance(table, _DirectTable) and _largest(integers) >= _DIRECT_IDS:
-            self._integers = _HashTable()
+            self._integers = _HashTable(words=1)
             self._integers.set(*table.items())
         return self._integers
 
 
+def hashes(values: pl.Series, seed: int = 0) -> pl.Series:
+    """A hash of each value that holds within this process. A struct's is made field by field."""
+    fields = values.struct.unnest() if values.dtype == pl.Struct else [values.cast(pl.String)]
+    each = (field.hash(seed * 100 + place) for place, field in enumerate(fields))
+    return reduce(operator.xor, each)
+
+
 def _distinct(ids: pl.Series) -> pl.Series:
+    """An id that shares its 64-bit hash with another is left for the next round."""
     if not ids.dtype.is_integer():
-        return ids.unique(maintain_order=True)
+        return ids.filter(hashes(ids).is_first_distinct())
     ordered = np.sort(ids.to_numpy())
     return pl.Series(ordered[differs(ordered)])
 
@@ -78,6 +86,8 @@ def _largest(integers: pl.Series) -> int:
 
 def _as_integers(ids: pl.Series) -> pl.Series:
     """The ids that are the plain spelling of a 64-bit integer, and null for the others."""
+    if ids.dtype == pl.Struct:
+        return pl.Series(dtype=pl.Int64).clear(len(ids))
     integers = ids.cast(pl.Int64, strict=False)
     if ids.dtype.is_integer() or not integers.count():
         return integers
@@ -98,15 +108,15 @@ class _DirectTable:
             self._numbers.take(keys, out=numbers[start : start + CHUNK], mode="clip")
         return numbers
 
-    def set(self, ids: pl.Series, numbers: Numbers) -> None:
+    def set(self, numbers: Numbers, ids: pl.Series) -> None:
         if (size := _largest(ids) + 2) > self._numbers.size:
             room = size + size // 4 - self._numbers.size
             self._numbers = np.pad(self._numbers, (0, room), constant_values=UNKNOWN)
         self._numbers[ids.to_numpy()] = numbers
 
-    def items(self) -> tuple[pl.Series, Numbers]:
+    def items(self) -> tuple[Numbers, pl.Series]:
         ids = np.flatnonzero(self._numbers != UNKNOWN)
-        return pl.Series(ids), self._numbers[ids]
+        return self._numbers[ids], pl.Series(ids)
 
 
 class _HashTable:
@@ -116,46 +126,52 @@ class _HashTable:
     more than everything else in a day's intake.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, words: int) -> None:
         self._size = 0
-        self._keys = np.empty(0, np.uint64)
+        self._keys = [np.empty(0, np.uint64) for _ in range(words)]
         self._numbers = np.empty(0, np.int32)
         self._resize(1 << 10)
 
-    def get(self, ids: pl.Series) -> Numbers:
-        numbers = pooled(len(ids), np.int32)
-        for start in range(0, len(ids), CHUNK):
-            keys = ids.slice(start, CHUNK).to_numpy().view(np.uint64)
+    def get(self, *words: pl.Series) -> Numbers:
+        numbers = pooled(len(words[0]), np.int32)
+        for start in range(0, numbers.size, CHUNK):
+            keys = [word.slice(start, CHUNK).to_numpy().view(np.uint64) for word in words]
             numbers[start : start + CHUNK] = self._numbers.take(self._entries(keys))
         return numbers
 
-    def set(self, ids: pl.Series, numbers: Numbers) -> None:
-        is_new = self.get(ids) == UNKNOWN
-        keys = ids.to_numpy().view(np.uint64)[is_new]
-        if self._size + keys.size >= self._keys.size:
-            self._resize(1 << (self._size + keys.size).bit_length())
-        first, self._size = self._size + 1, self._size + keys.size
-        self._keys[first : self._size + 1] = keys
-        self._numbers[first : self._size + 1] = numbers[is_new]
+    def set(self, numbers: Numbers, *words: pl.Series) -> None:
+        is_new = self.get(*words) == UNKNOWN
+        first, last = self._size + 1, self._size + int(is_new.sum())
+        if last >= self._numbers.size:
+            self._resize(1 << last.bit_length())
+        for stored, word in zip(self._keys, words, strict=True):
+            stored[first : last + 1] = word.to_numpy().view(np.uint64)[is_new]
+        self._numbers[first : last + 1] = numbers[is_new]
+        self._size = last
         self._place(first)
 
-    def _entries(self, keys: npt.NDArray[np.uint64]) -> Numbers:
+    def _entries(self, keys: Sequence[Array]) -> Numbers:
         """Each key's entry. Entry 0 stands for an empty slot, and holds `UNKNOWN`."""
-        slots = self._first_slots(keys)
+        slots = self._first_slots(keys[0])
         entries = self._slots.take(slots)
-        rows = np.flatnonzero((self._keys.take(entries) != keys) & (entries != 0))
+        rows = np.flatnonzero(self._are_others(entries, keys))
         slots = slots[rows]
         while rows.size:
             slots += 1
             entries[rows] = found = self._slots.take(slots, mode="wrap")
-            is_other = (self._keys.take(found) != keys[rows]) & (found != 0)
+            is_other = self._are_others(found, [word[rows] for word in keys])
             rows, slots = rows[is_other], slots[is_other]
         return entries
+
+    def _are_others(self, entries: Numbers, keys: Sequence[Array]) -> Array:
+        pairs = zip(self._keys, keys, strict=True)
+        differences = (stored.take(entries) != word for stored, word in pairs)
+        return reduce(operator.or_, differences) & (entries != 0)
 
     def _place(self, first: int) -> None:
         for start in range(first, self._size + 1, CHUNK):
             entries = np.arange(start, min(start + CHUNK, self._size + 1), dtype=np.int32)
-            slots = self._first_slots(self._keys[entries])
+            slots = self._first_slots(self._keys[0][entries])
             while entries.size:
                 is_free = self._slots[slots] == 0
                 self._slots[slots[is_free]] = entries[is_free]
@@ -168,8 +184,8 @@ class _HashTable:
         return slots.view(np.int64)
 
     def _resize(self, capacity: int) -> None:
-        room = (0, capacity - self._keys.size)
-        self._keys = np.pad(self._keys, room)
+        room = (0, capacity - self._numbers.size)
+        self._keys = [np.pad(word, room) for word in self._keys]
         self._numbers = np.pad(self._numbers, room, constant_values=UNKNOWN)
         self._slots: Numbers = np.zeros(2 * capacity, np.int32)
         self._place(1)

@@ -10,7 +10,7 @@ from pipeline.errors import InputError
 from pipeline.ingest.frames import BATCH_ROWS
 from pipeline.ingest.readers.table import Chunk, Table, places_of
 
-# A listen with ids in text. Wider rows come in shorter slices, to take the same memory.
+# A listen with integer ids. Wider rows come in shorter slices, to take the same memory.
 _ROW_BYTES = 48
 _VECTOR_BYTES = 4096
 
@@ -37,7 +37,7 @@ def read_parquet(path: Path) -> Table:
 
 
 def _width(dtype: pl.DataType) -> int:
-    return _VECTOR_BYTES if dtype.is_nested() else 16 if dtype == pl.String else 8
+    return _VECTOR_BYTES if dtype.is_nested() else 64 if dtype == pl.String else 8
 
 
 @contextmanager

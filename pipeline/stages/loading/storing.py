@@ -11,6 +11,7 @@ import polars as pl
 from pipeline.ingest import fragments, names
 from pipeline.ingest.dictionaries import Listeners, Tracks
 from pipeline.ingest.frames import Kind
+from pipeline.ingest.memo import hashes
 from pipeline.store.draft import Draft
 from pipeline.store.engine import polars_schema
 from pipeline.store.schema import Table
@@ -120,7 +121,8 @@ def _mentions(kind: Kind, rows: pl.DataFrame, precedences: dict[str, int]) -> pl
     given = [column.name for column in DETAILS if column.name in rows]
     if kind != "tracks":
         # A log repeats its names. Were two spellings to share a hash, the other would be shown.
-        rows = rows.filter(pl.struct("source_id", "track", *given).hash().is_first_distinct())
+        rows = rows.select("source_id", "track", *given)
+        rows = rows.filter(hashes(rows.to_struct()).is_first_distinct())
     schema = polars_schema(MENTIONS)
     return rows.select(
         "source_id",
