@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from pipeline.sound.arrays import Floats
 
@@ -32,6 +33,8 @@ class Network:
 
     link: Callable[[Floats], Floats]
 
+    # Threads gain nothing on such small products, and beside other work they stall each other.
+    @threadpool_limits.wrap(limits=1, user_api="blas")
     def fit(self, inputs: Floats, targets: Floats, songs: int) -> "Network":
         """Trains with AdamW on rows from that many songs. A target that is NaN is unknown."""
         random = np.random.default_rng(0)

@@ -28,13 +28,20 @@ def timed(capsys):
 
 
 def test_the_timetable_follows_easter(airflow):
-    planned = airflow.backfill("almanac_holidays", "2024-01-01", "2025-06-30", "backfills/dry_run")
-    days = [run["logical_date"][:10] for run in planned["backfills"]]
+    def planned():
+        asked = airflow.backfill(
+            "almanac_holidays", "2024-01-01", "2025-06-30", "backfills/dry_run"
+        )
+        return [run["logical_date"][:10] for run in asked["backfills"]]
+
     # 60 days before and 17 after: Easter was on 31 March 2024 and 20 April 2025.
-    assert days == [
+    days = [
         *("2024-01-11", "2024-01-31", "2024-04-17", "2024-09-01", "2024-10-26", "2024-11-17"),
         *("2025-01-11", "2025-02-19", "2025-05-07"),
     ]
+    # The timetable follows the home's regions, from the next time that the DAG is parsed.
+    airflow.reset()
+    until(lambda: planned() == days, f"a timetable of {days}")
 
 
 def test_backfills_give_the_tables_of_one_run(airflow, tmp_path, timed):

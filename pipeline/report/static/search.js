@@ -59,6 +59,6 @@ function search() {
   document.getElementById("found").replaceChildren(...found.slice(0, MOST).map(row));
 }
 
-words.value = new URLSearchParams(location.search).get("q") ?? "";
+words.value = new URLSearchParams(location.search).get("q") ?? words.value;
 words.addEventListener("input", search);
 search();
