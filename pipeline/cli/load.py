@@ -36,19 +36,22 @@ def run(
     """
     from pipeline.cli.query import print_playlists
     from pipeline.stages.freshness import is_current
+    from pipeline.stages.programming.exports import export_files
     from pipeline.store.release import Release
 
     home = home.with_settings("model", name=model, radius=radius)
-    intake = None
-    if inputs or not is_current(Release.published(home)):
+    intake = _take_in(home, inputs, replace) if inputs else None
+    if intake and not (intake.loaded or intake.known):
+        intake.raise_refusals()
+    if is_current(release := Release.published(home)):
+        # The last run may have been stopped between its release and its files.
+        export_files(release)
+        click.echo("Everything is up to date.", err=True)
+    else:
         from pipeline.stages import run as job
 
-        intake = job.run(home, inputs, replace)
-        _report(intake)
-    else:
-        click.echo("Everything is up to date.", err=True)
-    if not intake or intake.loaded or not intake.refused:
-        print_playlists(Release.current(home))
+        job.run(home)
+    print_playlists(Release.current(home))
     if intake:
         intake.raise_refusals()
 
@@ -60,11 +63,7 @@ def run(
 @with_input_options
 def ingest(home: "Home", inputs: tuple[str, ...], replace: bool) -> None:
     """Take INPUTS in, and stop once `engagement` is published."""
-    from pipeline.stages.loading import ingest as job
-
-    intake = job.ingest(home, inputs, replace)
-    _report(intake)
-    intake.raise_refusals()
+    _take_in(home, inputs, replace).raise_refusals()
 
 
 @click.command()
@@ -137,6 +136,14 @@ def split(home: "Home", track: str, undo: bool) -> None:
 
 def _print_song(versions: list[tuple[str, ...]]) -> None:
     print_table(["song_id", "track_id", "title", "artist"], versions)
+
+
+def _take_in(home: "Home", inputs: tuple[str, ...], replace: bool) -> "Intake":
+    from pipeline.stages.loading import ingest as job
+
+    intake = job.ingest(home, inputs, replace)
+    _report(intake)
+    return intake
 
 
 def _report(intake: "Intake") -> None:

@@ -15,7 +15,8 @@ from pipeline.orchestration.relay import Relay
 from pipeline.orchestration.schedule import Due
 from pipeline.settings.occasions import Occasion
 from pipeline.stages.commit import Step, commit
-from pipeline.stages.programming.playlists import export_files, write_playlists
+from pipeline.stages.programming.exports import export_files
+from pipeline.stages.programming.playlists import write_playlists
 from pipeline.stages.ranking.fits import write_fits
 from pipeline.stages.ranking.rankings import write_rankings
 from pipeline.stages.ranking.rhythms import write_rhythms

@@ -7,7 +7,8 @@ from pipeline.stages.commit import Step, commit
 from pipeline.stages.freshness import mark_current
 from pipeline.stages.loading.ingest import ingest
 from pipeline.stages.loading.intake import Intake
-from pipeline.stages.programming.playlists import export_files, write_playlists
+from pipeline.stages.programming.exports import export_files
+from pipeline.stages.programming.playlists import write_playlists
 from pipeline.stages.ranking.fits import write_fits
 from pipeline.stages.ranking.rankings import write_rankings
 from pipeline.stages.ranking.rhythms import write_rhythms

@@ -12,8 +12,9 @@ from pipeline.settings.regions import parse_region
 from pipeline.stages.commit import commit
 from pipeline.stages.programming.catalogue import versions
 from pipeline.stages.programming.choices import find_occasion
+from pipeline.stages.programming.exports import export_files
 from pipeline.stages.programming.listings import read_candidates
-from pipeline.stages.programming.playlists import export_files, write_playlists
+from pipeline.stages.programming.playlists import write_playlists
 from pipeline.stages.programming.station import publish_station
 from pipeline.store.decisions import Decision, record, standing
 from pipeline.store.draft import Draft

@@ -9,8 +9,10 @@ from pipeline.errors import AlmanacError
 from pipeline.playlists.entries import caption
 from pipeline.playlists.exports import AUDIO_FILE, FORMATS, Listing, one_line
 from pipeline.progress import log
+from pipeline.stages.programming.listings import published_lists
 from pipeline.store.files import replacing
 from pipeline.store.home import Home
+from pipeline.store.release import Release
 
 _ADVICE = {AUDIO_FILE: "Name your music folder with --library, or load tracks with a `path`."}
 
@@ -55,6 +57,17 @@ def exported(home: Home, listing: Listing, name: str, folder: Path | None = None
             lines = "".join(f"\n  {one_line(str(path))}" for path in absent)
             log.warning("Written as loaded, though not on this machine:%s", lines)
     return form.text(listing)
+
+
+def export_files(release: Release) -> None:
+    """Makes `playlists/` in the home show the playlists that are published now."""
+    home = release.home
+    with home.lock("playlists"):
+        # A run that published earlier may get here later, and must not put older lists back.
+        lists = published_lists(Release.current(home))
+        newest = {f"{region}/{occasion}": each for (occasion, region, _), each in lists.items()}
+        years = {f"{region}/{slug}/{year}": each for (slug, region, year), each in lists.items()}
+        replace_files(home, "playlists", newest, years)
 
 
 def replace_files(

@@ -74,14 +74,14 @@ def read_playlist(
     occurrence = in_year(occurrences, year)
     if not occurrence["has_playlist"]:
         raise AlmanacError(_why_none(occurrence, occurrences))
-    candidates = fit_to_play(candidates_of(release, occurrence)[occurrence["year"]])
     rules = rules_with(release, size, minutes)
-    if recipe:
-        candidates = _matching(release, recipe, candidates)
     if size or minutes or recipe:
-        entries = fit_to_air(candidates, rules)
+        candidates = fit_to_play(candidates_of(release, occurrence)[occurrence["year"]])
+        entries = fit_to_air(
+            _matching(release, recipe, candidates) if recipe else candidates, rules
+        )
     else:
-        entries = sorted(filter(itemgetter("position"), candidates), key=itemgetter("position"))
+        entries = published_lists(release)[_KEY(occurrence)].entries
     if not entries:
         raise AlmanacError(f"No track of {_place(occurrence)} fits. Loosen the recipe or the time.")
     if order:

@@ -11,8 +11,6 @@ from pipeline.playlists.entries import FIT_TO_PLAY, numbered
 from pipeline.playlists.selection import fit_to_air
 from pipeline.playlists.verdicts import LIST
 from pipeline.stages.programming.catalogue import described, versions
-from pipeline.stages.programming.exports import replace_files
-from pipeline.stages.programming.listings import published_lists
 from pipeline.stages.programming.provisional import Seeds
 from pipeline.stages.programming.rotation import write_rotation
 from pipeline.stages.scope import EVERYTHING, Scope
@@ -40,6 +38,9 @@ _INPUTS = (
     PLAYLIST_ENTRIES,
     SONG_VECTORS,
 )
+# A large service has a hundred thousand Christmas songs. The artist cap never passes over so many.
+SPARE_CANDIDATES = 5_000
+
 _CODE = (
     "pipeline/playlists/*.py",
     *(
@@ -64,17 +65,6 @@ def write_playlists(draft: Draft, scope: Scope = EVERYTHING) -> None:
         _write_within(draft, PLAYLISTS, playlists, scope)
         draft.set_stamp("playlists", stamp)
     write_rotation(draft)
-
-
-def export_files(release: Release) -> None:
-    """Makes `playlists/` in the home show the playlists that are published now."""
-    home = release.home
-    with home.lock("playlists"):
-        # A run that published earlier may get here later, and must not put older lists back.
-        lists = published_lists(Release.current(home))
-        newest = {f"{region}/{occasion}": each for (occasion, region, _), each in lists.items()}
-        years = {f"{region}/{slug}/{year}": each for (slug, region, year), each in lists.items()}
-        replace_files(home, "playlists", newest, years)
 
 
 def _candidates(release: Release) -> pl.DataFrame:
@@ -148,11 +138,13 @@ def _bases(occasions: pl.DataFrame, targets: pl.DataFrame) -> pl.DataFrame:
 def _placed(release: Release, candidates: pl.DataFrame) -> pl.DataFrame:
     """The candidates with the `position` of those that the playlist takes."""
     song = [*LIST, "song_id"]
-    fit = candidates.filter(pl.col("verdict").is_in(FIT_TO_PLAY)).to_dicts()
+    rules = release.home.settings.playlists
+    is_in_reach = pl.int_range(pl.len()).over(LIST) < rules.size + SPARE_CANDIDATES
+    fit = candidates.filter(pl.col("verdict").is_in(FIT_TO_PLAY)).filter(is_in_reach).to_dicts()
     entries = [
         entry
         for _, group in groupby(fit, itemgetter(*LIST))
-        for entry in numbered(fit_to_air(list(group), release.home.settings.playlists))
+        for entry in numbered(fit_to_air(list(group), rules))
     ]
     schema = {name: polars_schema(CANDIDATES)[name] for name in (*song, "position")}
     return candidates.join(pl.DataFrame(entries, schema), song, "left", maintain_order="left")

@@ -143,7 +143,9 @@ class Evidence:
         """Those that can be analysed here."""
         rows = self._paths.drop_nulls("version")
         if rows.height and find_spec("av") is None:
-            log.warning("Audio is not analysed. To analyse it, install music-almanac[audio].")
+            log.warning(
+                "Audio is not analysed. To analyse it, install Almanac with its audio extra."
+            )
             return rows.clear()
         return rows
 

@@ -11,7 +11,8 @@ import pytest
 
 from pipeline.stages.commit import commit
 from pipeline.stages.loading.ingest import ingest
-from pipeline.stages.programming.playlists import export_files, write_playlists
+from pipeline.stages.programming.exports import export_files
+from pipeline.stages.programming.playlists import write_playlists
 from pipeline.store.draft import Draft
 from pipeline.store.engine import polars_schema
 from pipeline.store.home import Home
