@@ -81,7 +81,7 @@ def read_playlist(
             _matching(release, recipe, candidates) if recipe else candidates, rules
         )
     else:
-        entries = published_lists(release)[_KEY(occurrence)].entries
+        entries = list(published_lists(release)[_KEY(occurrence)].entries)
     if not entries:
         raise AlmanacError(f"No track of {_place(occurrence)} fits. Loosen the recipe or the time.")
     if order:
