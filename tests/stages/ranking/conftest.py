@@ -9,7 +9,7 @@ from pipeline.store.home import Home
 
 
 @pytest.fixture(scope="session")
-def counts():
+def two_autumns():
     """Daily counts from September 2022 to 3 November 2023, with 14 February missing.
 
     Songs 0 to 5 are for Halloween, of which 0 is played all year too. Songs 6 to 11 are for
@@ -37,21 +37,10 @@ def counts():
 
 
 @pytest.fixture(scope="session")
-def load(tmp_path_factory):
-    """Ingests each frame as a file of its own, into a new home unless one is given."""
-
-    def load(*frames, home=None):
-        home = home or Home.open(tmp_path_factory.mktemp("home"))
-        for frame in frames:
-            path = tmp_path_factory.mktemp("inputs") / "counts.parquet"
-            frame.write_parquet(path)
-            ingest(home, [path])
-        return home
-
-    return load
-
-
-@pytest.fixture(scope="session")
-def loaded(load, counts):
+def loaded(two_autumns, tmp_path_factory):
     """A home in which nothing is ranked. Tests only write drafts in it."""
-    return load(counts)
+    path = tmp_path_factory.mktemp("inputs") / "counts.parquet"
+    two_autumns.write_parquet(path)
+    home = Home.open(tmp_path_factory.mktemp("home"))
+    ingest(home, [path]).raise_refusals()
+    return home

@@ -103,22 +103,24 @@ def test_scoped_runs_add_up_to_a_whole_run(loaded, whole):
     assert_same(ranked(loaded, *(Scope(years=(year,)) for year in (2022, 2024, 2023))), whole)
 
 
-def test_the_order_of_loading_does_not_show(load, counts, whole):
-    late, early = (counts.reverse().filter(pl.col("day").dt.year() == y) for y in (2023, 2022))
-    assert_same(ranked(load(late, early)), whole)
+def test_the_order_of_loading_does_not_show(home, load, two_autumns, whole):
+    late, early = (two_autumns.reverse().filter(pl.col("day").dt.year() == y) for y in (2023, 2022))
+    load(late, early)
+    assert_same(ranked(home), whole)
 
 
 def test_a_year_uses_nothing_after_its_window_and_a_new_day_redoes_only_open_windows(
-    load, counts, whole
+    home, load, two_autumns, whole
 ):
-    home = load(counts.filter(pl.col("day") <= date(2023, 11, 2)))
+    load(two_autumns.filter(pl.col("day") <= date(2023, 11, 2)))
     early = ranked(home)
     where = {"occasion": "halloween", "year": 2022}
     assert_frame_equal(table(early, "rankings", **where), table(whole, "rankings", **where))
     commit(early, *STEPS)
     assert ranked(home).is_empty
 
-    later = ranked(load(counts.filter(day=date(2023, 11, 3)), home=home))
+    load(two_autumns.filter(day=date(2023, 11, 3)))
+    later = ranked(home)
     assert set(later.changes.parts["windows"]) == {"global/2023-10-31"}
     assert set(later.changes.parts["rankings"]) == {
         "global/halloween/2023",
@@ -139,8 +141,8 @@ def test_a_log_too_large_to_hold_gives_the_same_songs(loaded, whole, monkeypatch
     assert stored < table(draft, "rankings").height < 80
 
 
-def test_any_date_can_be_tried_and_an_occasion_turned_off_is_removed(load, counts):
-    home = load(counts.filter(pl.col("day") < date(2022, 11, 20)))
+def test_any_date_can_be_tried_and_an_occasion_turned_off_is_removed(home, load, two_autumns):
+    load(two_autumns.filter(pl.col("day") < date(2022, 11, 20)))
     commit(Draft(home), *STEPS)
     own = {"feast": Occasion(day="09-20"), "halloween": Occasion(enabled=False)}
     draft = ranked(replace(home, settings=msgspec.structs.replace(home.settings, occasions=own)))
@@ -149,8 +151,9 @@ def test_any_date_can_be_tried_and_an_occasion_turned_off_is_removed(load, count
         assert not {"halloween", "day-09-20"} & set(table(draft, name)["occasion"])
 
 
-def test_a_single_day_of_data_is_no_trouble(load, counts):
-    draft = ranked(load(counts.filter(day=date(2022, 10, 31))))
+def test_a_single_day_of_data_is_no_trouble(home, load, two_autumns):
+    load(two_autumns.filter(day=date(2022, 10, 31)))
+    draft = ranked(home)
     audit(draft)
     assert table(draft, "occasions", occasion="halloween", year=2022)["status"][0] == "unfinished"
     assert selected(draft, "halloween", 2022) == set()
@@ -184,8 +187,8 @@ def test_each_suite_catches_bad_data(loaded, whole, name, change, message):
         audit(draft)
 
 
-def test_a_person_lists_the_occasions_and_names_a_discovery(almanac, home, load, counts):
-    load(counts.filter(pl.col("day") < date(2022, 11, 20)), home=home)
+def test_a_person_lists_the_occasions_and_names_a_discovery(almanac, home, load, two_autumns):
+    load(two_autumns.filter(pl.col("day") < date(2022, 11, 20)))
     assert "almanac run" in almanac("occasions", fails=True).output
     commit(Draft(home), *STEPS)
     assert "6 songs belong to it." in almanac("occasions", "halloween", "--year", 2022).stdout
