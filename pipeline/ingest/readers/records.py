@@ -1,7 +1,7 @@
 """JSON and JSON Lines. Nested objects become columns such as `track.name`."""
 
 import re
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterator, Set
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,8 @@ _SAMPLE_RECORDS = 200
 _MAX_DEPTH = 3
 _INVALID = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 _DOCUMENT = re.compile(r'\{\s*["}]|\[\s*[\[\]{]')
-_LINES = re.compile(r'\{\s*".*\n\s*\{|\{.*\}[ \t]*\n\s*\S')
+# A first line that ends in a bracket, a comma or a colon goes on in the next, as one document.
+_LINES = re.compile(r'\{\s*".*[^\s\[,:][^\S\n]*\n\s*\{|\{.*\}[ \t]*\n\s*\S')
 
 Record = dict[str, Any]
 
@@ -104,6 +105,6 @@ def _flat(record: Record, depth: int = 1) -> Record:
     return record
 
 
-def _chunks(records: Iterable[Record], wanted: Set[str]) -> Iterator[Chunk]:
+def _chunks(records: Iterator[Record], wanted: Set[str]) -> Iterator[Chunk]:
     while some := list(islice(records, _CHUNK_RECORDS)):
         yield Chunk(from_records(some, wanted))

@@ -16,10 +16,12 @@ RECORDS = [
     [
         json.dumps(RECORDS, indent=2),
         json.dumps({"count": 2, "items": RECORDS}),
+        json.dumps({"items": RECORDS}, indent=2),
+        '{"items": [' + ",\n".join(map(json.dumps, RECORDS)) + "]}",
         "\r\n\r\n".join(map(json.dumps, RECORDS)),
         json.dumps(RECORDS).encode("utf-16"),
     ],
-    ids=["list", "wrapped", "lines", "utf-16"],
+    ids=["list", "wrapped", "wrapped and indented", "wrapped, a record a line", "lines", "utf-16"],
 )
 def test_records_may_be_nested_and_differ_in_keys_and_types(load, content):
     assert load(content).rows.rows() == [
