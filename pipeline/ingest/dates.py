@@ -3,14 +3,15 @@
 import re
 from datetime import date
 
+_DAY = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_.]?)(\d\d)\2(\d\d)(?!\d)")
+
 
 def day_in(name: str) -> date | None:
     """The day that a file's name gives, as `2024-12-25` or `20241225`, if it gives just one."""
-    days = set(re.findall(r"(?<!\d)((?:19|20)\d\d)([-_.]?)(\d\d)\2(\d\d)(?!\d)", name))
+    days = {(int(year), int(month), int(day)) for year, _, month, day in _DAY.findall(name)}
     if len(days) != 1:
         return None
-    year, _, month, day = days.pop()
     try:
-        return date(int(year), int(month), int(day))
+        return date(*days.pop())
     except ValueError:
         return None

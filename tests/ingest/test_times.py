@@ -95,5 +95,6 @@ def test_written_times_read_back(load, times, form):
 
 def test_a_name_gives_a_day_only_if_it_has_exactly_one():
     assert day_in("plays_20231224.csv") == day_in("2023-12-24.json") == date(2023, 12, 24)
+    assert day_in("2023-12-24_plays_20231224.csv") == date(2023, 12, 24)
     for name in ("2023-12-17--2023-12-24.csv", "2023-13-01.csv", "120231224.csv", "plays.csv"):
         assert day_in(name) is None
