@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 
 from pipeline.errors import InputError
-from pipeline.ingest import inputs
+from pipeline.ingest import archives
 from pipeline.ingest.inputs import find_inputs, listed_audio
 from pipeline.ingest.reading import read
 from pipeline.settings.inputs import Inputs
@@ -134,8 +134,8 @@ def test_a_bad_archive_in_a_folder_is_refused_alone(find):
     ids=["gzip", "zip", "members", "nesting"],
 )
 def test_an_archive_past_a_limit_is_refused(find, monkeypatch, content, message):
-    monkeypatch.setattr(inputs, "ALLOWANCE_BYTES", 1 << 20)
-    monkeypatch.setattr(inputs, "MAX_MEMBERS", 10)
+    monkeypatch.setattr(archives, "ALLOWANCE_BYTES", 1 << 20)
+    monkeypatch.setattr(archives, "MAX_MEMBERS", 10)
     with pytest.raises(InputError, match=message):
         find({"a": content}, "a")
 
