@@ -11,10 +11,9 @@ from pipeline.playlists.exports import Listing
 from pipeline.progress import log
 from pipeline.sound.arrays import Floats, best
 from pipeline.sound.library import Library, places
-from pipeline.stages.programming.catalogue import described
 from pipeline.stages.sound import seeds
 from pipeline.stages.sound.library import lead_artists, read_library
-from pipeline.stages.sound.seasonal import Seasons
+from pipeline.stages.sound.seasonal import SeasonalSongs
 from pipeline.store.decisions import standing
 from pipeline.store.release import Release
 from pipeline.store.tables.playlists import SEASONAL_TRACKS
@@ -40,7 +39,7 @@ def expand(
     if by_attributes and not release.rows(SONG_COORDINATES):
         raise AlmanacError("The poster's method needs attributes. Load labels, or drop --method.")
     playlists = seeds.read_playlists(release, source)
-    expander, seasons = Expander(library), Seasons(release, SEASONAL_TRACKS)
+    expander, seasonal = Expander(library), SeasonalSongs(release, SEASONAL_TRACKS)
     ratings = standing(release, "rating")
     found = []
     for name, tracks in playlists.items():
@@ -50,7 +49,7 @@ def expand(
             continue
         for remark in _remarks(library, seed, tracks.height, by_attributes):
             log.warning("%s %s", name, remark)
-        barred = [tracks["song_id"], seasons.barred(occasions or seasons.of(name, tracks))]
+        barred = [tracks["song_id"], seasonal.barred(occasions or seasonal.of(name, tracks))]
         is_about = pl.col("context").str.to_lowercase() == name.lower()
         rated = dict(ratings.filter(is_about)["subject", "value"].rows())
         if bad := [track_id for track_id, rating in rated.items() if rating == "bad"]:
@@ -65,19 +64,20 @@ def expand(
             "load listens, playlists, labels or audio that have them."
         )
     title = f"More for {next(iter(playlists)) if len(playlists) == 1 else source}"
-    return Listing(title, COLUMNS, with_details(release, pl.concat(found)))
+    return Listing(title, COLUMNS, seeds.with_details(release, pl.concat(found)))
 
 
 def more_like(release: Release, track_ids: Sequence[str], size: int, occasion: str) -> list[str]:
     """Suggestions for an occasion's seeds, best first. There are none without embeddings."""
     if not release.rows(SONG_VECTORS):
         return []
-    library, tracks = read_library(release), seeds.of_tracks(release, list(track_ids))
+    library, tracks = read_library(release), seeds.of_tracks(release, track_ids)
     seed = _seed(library, tracks)
     if not len(seed.songs):
         return []
     # `seasonal_tracks` is made of the playlists that these suggestions go into.
-    barred = pl.concat([tracks["song_id"], Seasons(release, TRACK_SEASONS).barred([occasion])])
+    seasonal = SeasonalSongs(release, TRACK_SEASONS)
+    barred = pl.concat([tracks["song_id"], seasonal.barred([occasion])])
     return _top(library, Expander(library).joined(seed), barred, size)["track_id"].to_list()
 
 
@@ -98,13 +98,6 @@ def similar(release: Release, track: pl.DataFrame) -> pl.DataFrame:
             "Load listens, playlists, labels or audio that have it."
         )
     return _top(library, scores, track["song_id"], len(library)).drop("position")
-
-
-def with_details(release: Release, rows: pl.DataFrame) -> list[dict[str, object]]:
-    """The rows as entries, with the names and the whereabouts of their tracks."""
-
-    details = described(release, rows["track_id"].unique()).select("track_id", *seeds.DETAILS)
-    return rows.join(details, on="track_id", how="left", maintain_order="left").to_dicts()
 
 
 def _seed(library: Library, tracks: pl.DataFrame) -> Seed:

@@ -1,15 +1,18 @@
 """Curators' ratings of suggestions. One rated bad is not suggested for that playlist again."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from pipeline.errors import AlmanacError, InputError
 from pipeline.stages.commit import commit
-from pipeline.store.decisions import Decision, record
+from pipeline.stages.programming.catalogue import versions
+from pipeline.store.decisions import Decision, record, standing
 from pipeline.store.draft import Draft
 from pipeline.store.home import Home
 from pipeline.store.lookup import find_track
 from pipeline.store.release import Release
+from pipeline.store.tables.listening import PLAYLIST_ENTRIES
 
 RATINGS = ("good", "borderline", "bad")
 UNDO = "undo"
@@ -21,13 +24,12 @@ def rate(
     """Rates tracks, each an id or words of its name. `by` defaults to the system's user."""
     release = Release.published(home)
     decisions = [_decision(playlist, find_track(release, track), rating) for track in tracks]
-    return _record(home, decisions, by)
+    return _record(release, decisions, by)
 
 
 def load_ratings(home: Home, path: Path, by: str | None = None) -> int:
     """Takes the ratings filled into `expand`'s table: all, or none if one is not understood."""
     from pipeline.playlists.sheets import filled_rows
-    from pipeline.stages.programming.catalogue import versions
 
     release = Release.published(home)
     needed = ("rating", "playlist", "track_id")
@@ -45,7 +47,7 @@ def load_ratings(home: Home, path: Path, by: str | None = None) -> int:
             decisions.append(_decision(row["playlist"], row["trackid"], row["rating"]))
     except (AlmanacError, UnicodeError) as error:
         raise InputError(f"{path} was not loaded: {error}") from error
-    return _record(home, decisions, by)
+    return _record(release, decisions, by)
 
 
 def _decision(playlist: str, track_id: str, rating: str) -> Decision:
@@ -54,7 +56,20 @@ def _decision(playlist: str, track_id: str, rating: str) -> Decision:
     return Decision("rating", track_id, None if word == UNDO else word, playlist)
 
 
-def _record(home: Home, decisions: list[Decision], by: str | None) -> int:
+def _record(release: Release, decisions: list[Decision], by: str | None) -> int:
     if decisions:
-        commit(Draft(home), lambda draft: record(draft, decisions, by))
+        respelled = _respelled(release, decisions)
+        commit(Draft(release.home), lambda draft: record(draft, respelled, by))
     return len(decisions)
+
+
+def _respelled(release: Release, decisions: list[Decision]) -> list[Decision]:
+    """A playlist's name counts in any case, so a rating takes the spelling that is in use."""
+    loaded = release.scan(PLAYLIST_ENTRIES).select("playlist").unique().collect()["playlist"]
+    given = [decision.context or "" for decision in decisions]
+    names = [*loaded.sort(), *standing(release, "rating")["context"], *given]
+    spellings = {name.lower(): name for name in reversed(names)}
+    return [
+        decision if name in loaded else replace(decision, context=spellings[name.lower()])
+        for decision, name in zip(decisions, given, strict=True)
+    ]

@@ -8,6 +8,7 @@ import polars as pl
 from pipeline.errors import AlmanacError
 from pipeline.playlists import flow, recipes
 from pipeline.playlists.entries import numbered
+from pipeline.playlists.expansion import THEMATIC_SPREAD, spread
 from pipeline.playlists.exports import Listing
 from pipeline.sound.library import places
 from pipeline.stages.sound.library import read_library
@@ -35,7 +36,7 @@ def vocabulary(release: Release) -> pl.DataFrame:
 def of_track(release: Release, name: str) -> pl.DataFrame:
     """The attributes of the track with that id or those words."""
     vocabulary(release)
-    rows = _of(release, [find_track(release, name)])
+    rows = _attributes_of(release, [find_track(release, name)])
     if rows.is_empty():
         raise AlmanacError(f"{name!r} has no attributes. Load labels, listens or audio for it.")
     return rows
@@ -44,7 +45,11 @@ def of_track(release: Release, name: str) -> pl.DataFrame:
 def fitting(release: Release, recipe: str, track_ids: Sequence[str] | None = None) -> pl.DataFrame:
     """`track_id, fit` of the tracks that meet the recipe, among those given or among all."""
     terms = recipes.parse(recipe, vocabulary(release))
-    rows = release.scan(TRACK_ATTRIBUTES) if track_ids is None else _of(release, track_ids).lazy()
+    rows = (
+        release.scan(TRACK_ATTRIBUTES)
+        if track_ids is None
+        else _attributes_of(release, track_ids).lazy()
+    )
     return recipes.fits(terms, rows)
 
 
@@ -56,8 +61,6 @@ def matching(release: Release, recipe: str, track_ids: Sequence[str]) -> list[st
 
 def describe(release: Release, source: str) -> pl.DataFrame:
     """For each playlist: its recipe, the share of its tracks that meet it, and its spread."""
-    from pipeline.playlists.expansion import THEMATIC_SPREAD, spread
-
     attributes, library = vocabulary(release), read_library(release)
     step = release.rows(TRACK_ATTRIBUTES) // _CATALOGUE_ROWS + 1
     sample = library.songs["track_id"].gather_every(step)
@@ -66,7 +69,7 @@ def describe(release: Release, source: str) -> pl.DataFrame:
         for name, tracks in read_playlists(release, source).items()
     }
     listed = library.songs["track_id"][np.concatenate([songs for _, songs in playlists.values()])]
-    catalogue, known = _of(release, sample), _of(release, listed)
+    catalogue, known = _attributes_of(release, sample), _attributes_of(release, listed)
     rows = []
     for name, (size, songs) in playlists.items():
         own = known.filter(pl.col("track_id").is_in(library.songs["track_id"][songs].implode()))
@@ -89,8 +92,7 @@ def describe(release: Release, source: str) -> pl.DataFrame:
 
 def ordered(release: Release, track_ids: Sequence[str], order: str) -> list[str]:
     """The tracks in `smooth` steps, or along an `arc` of energy."""
-
-    return in_order(release, of_tracks(release, list(track_ids)), order)["track_id"].to_list()
+    return in_order(release, of_tracks(release, track_ids), order)["track_id"].to_list()
 
 
 def reordered(release: Release, source: str, order: str) -> Listing:
@@ -107,7 +109,6 @@ def reordered(release: Release, source: str, order: str) -> Listing:
 
 def in_order(release: Release, tracks: pl.DataFrame, order: str) -> pl.DataFrame:
     """Like `ordered`, for rows with a `song_id`. A track that is unknown counts as average."""
-
     if tracks.height < 2:
         return tracks
     if tracks.height > MAX_ORDERED:
@@ -118,7 +119,10 @@ def in_order(release: Release, tracks: pl.DataFrame, order: str) -> pl.DataFrame
         versions = library.songs["track_id"][songs.clip(0)].set(pl.Series(songs < 0), None)
         energies = _energies(release, tracks["track_id"]).fill_null(_energies(release, versions))
         if energies.is_null().all():
-            raise AlmanacError("No track's energy is known. Load labels for it, or order smooth.")
+            raise AlmanacError(
+                "No track's energy is known as a number. Load labels such as `energy, 0.7`, "
+                "or order smooth."
+            )
         return tracks[flow.arc(energies.fill_null(energies.median()).to_numpy())]
     points = library.sound(songs)
     if not points.any():
@@ -129,12 +133,16 @@ def in_order(release: Release, tracks: pl.DataFrame, order: str) -> pl.DataFrame
 
 
 def _energies(release: Release, track_ids: pl.Series) -> pl.Series:
-    rows = _of(release, track_ids).filter(attribute="energy").unique("track_id")
+    """Where energy is labelled in classes, a score is a probability and orders nothing."""
+    is_number = pl.col("value").cast(pl.Float64, strict=False).is_not_null()
+    rows = (
+        _attributes_of(release, track_ids).filter(is_number, attribute="energy").unique("track_id")
+    )
     return track_ids.replace_strict(
         rows["track_id"], rows["score"], default=None, return_dtype=pl.Float64
     )
 
 
-def _of(release: Release, track_ids: Sequence[str] | pl.Series) -> pl.DataFrame:
+def _attributes_of(release: Release, track_ids: Sequence[str] | pl.Series) -> pl.DataFrame:
     wanted = pl.Series(track_ids, dtype=pl.String).implode()
     return release.scan(TRACK_ATTRIBUTES).filter(pl.col("track_id").is_in(wanted)).collect()

@@ -6,10 +6,10 @@ import polars as pl
 
 from pipeline.errors import AlmanacError
 from pipeline.playlists.exports import Listing
-from pipeline.stages.sound.expand import similar, with_details
+from pipeline.stages.sound.expand import similar
 from pipeline.stages.sound.recipes import fitting, in_order
-from pipeline.stages.sound.seasonal import Seasons
-from pipeline.stages.sound.seeds import of_tracks
+from pipeline.stages.sound.seasonal import SeasonalSongs
+from pipeline.stages.sound.seeds import of_tracks, with_details
 from pipeline.store.lookup import find_track
 from pipeline.store.release import Release
 from pipeline.store.tables.playlists import SEASONAL_TRACKS
@@ -28,13 +28,13 @@ def search(
     occasions: Sequence[str] = (),
 ) -> Listing:
     """The songs that fit the recipe best or, given a track, are most like it. One version each."""
-    seasons = Seasons(release, SEASONAL_TRACKS)
+    seasonal = SeasonalSongs(release, SEASONAL_TRACKS)
     met = fitting(release, recipe) if recipe is not None else None
     title = recipe or "Tracks"
     if like is not None:
         track = of_tracks(release, [find_track(release, like)])
         found = similar(release, track)
-        occasions = occasions or seasons.of("", track)
+        occasions = occasions or seasonal.of("", track)
         title = f"{title} like {track['title'][0] or like}"
     else:
         found = release.scan(SONG_VECTORS).select("track_id", "song_id").collect()
@@ -42,7 +42,7 @@ def search(
         found = found.join(met, on="track_id", maintain_order="left")
     if like is None:
         found = found.rename({"fit": "score"}).sort("score", descending=True, maintain_order=True)
-    found = found.filter(~pl.col("song_id").is_in(seasons.barred(occasions).implode())).head(size)
+    found = found.filter(~pl.col("song_id").is_in(seasonal.barred(occasions).implode())).head(size)
     if found.is_empty():
         raise AlmanacError(
             "No track fits. Loosen the recipe, or let an occasion's tracks in with --occasion."

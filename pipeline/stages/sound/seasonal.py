@@ -1,10 +1,12 @@
 """Keeps out-of-season songs out of suggestions and searches."""
 
+import re
 from collections.abc import Sequence
 
 import polars as pl
 from slugify import slugify
 
+from pipeline.occasions.national import slug_of
 from pipeline.stages.programming.choices import find_occasion
 from pipeline.stages.sound.seeds import of_tracks
 from pipeline.store.release import Release
@@ -16,19 +18,19 @@ from pipeline.store.tables.playlists import SEASONAL_TRACKS
 MIN_SHARE = 0.25
 
 
-class Seasons:
+class SeasonalSongs:
     """The songs that belong to an occasion, in any region: by a table of them, or by a label."""
 
     def __init__(self, release: Release, table: Table) -> None:
         rows = release.scan(table).select("track_id", "occasion").unique().collect()
         labels = release.scan(LABELS).filter(pl.col("attribute") == "occasion").collect()
         if labels.height:
-            slugs = {value: slugify(value) for value in labels["value"].unique()}
+            slugs = {value: slug_of(value) for value in labels["value"].unique()}
             named = release.scan(TRACK_KEYS).join(labels.lazy(), on="track").collect()
-            rows = pl.concat(
-                [rows, named.select("track_id", occasion=pl.col("value").replace(slugs))]
-            )
-        songs = of_tracks(release, rows["track_id"].to_list())["song_id"]
+            named = named.select("track_id", occasion=pl.col("value").replace(slugs))
+            # A rater's `not halloween` makes no song seasonal.
+            rows = pl.concat([rows, named.filter(~pl.col("occasion").str.starts_with("not-"))])
+        songs = of_tracks(release, rows["track_id"])["song_id"]
         self.rows = rows.select("occasion", song_id=songs).unique()
 
     def of(self, name: str, tracks: pl.DataFrame) -> list[str]:
@@ -40,19 +42,30 @@ class Seasons:
             occasion
             for occasion, count in listed.rows()
             if count >= MIN_SHARE * tracks["song_id"].n_unique()
-            or f"-{occasion.removesuffix('-day')}-" in words
+            or f"-{_without_region(occasion).removesuffix('-day')}-" in words
         ]
 
     def barred(self, occasions: Sequence[str]) -> pl.Series:
         """The seasonal songs that belong to none of those occasions."""
-        is_allowed = pl.col("occasion").is_in(list(occasions)).any().over("song_id")
+        wanted = {*occasions, *map(_without_region, occasions)}
+        allowed = [
+            slug
+            for slug in self.rows["occasion"].unique()
+            if slug in wanted or _without_region(slug) in occasions
+        ]
+        is_allowed = pl.col("occasion").is_in(allowed).any().over("song_id")
         return self.rows.filter(~is_allowed)["song_id"]
 
 
 def find_slugs(release: Release, typed: Sequence[str]) -> list[str]:
     """The occasions that a person means. One that only labels name counts too."""
-    labelled = set(Seasons(release, SEASONAL_TRACKS).rows["occasion"]) if typed else set()
+    labelled = set(SeasonalSongs(release, SEASONAL_TRACKS).rows["occasion"]) if typed else set()
     return [
-        slugify(text) if slugify(text) in labelled else find_occasion(release, text)[0]["occasion"]
+        slug_of(text) if slug_of(text) in labelled else find_occasion(release, text)[0]["occasion"]
         for text in typed
     ]
+
+
+def _without_region(slug: str) -> str:
+    """People write `independence day` for `us-independence-day`."""
+    return re.sub(r"^[a-z]{2}-", "", slug)

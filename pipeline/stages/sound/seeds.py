@@ -1,6 +1,7 @@
 """The playlists that a person gives a command: a file, which is not loaded, or a loaded name."""
 
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import polars as pl
@@ -8,15 +9,17 @@ import polars as pl
 from pipeline import resources
 from pipeline.errors import AlmanacError
 from pipeline.ingest import names
+from pipeline.playlists.entries import Entry
 from pipeline.progress import log
+from pipeline.stages.programming.catalogue import described
 from pipeline.store.release import Release
 from pipeline.store.songs import named_tracks
 from pipeline.store.tables.listening import TRACK_KEYS
 
-DETAILS = ("title", "artist", "album", "duration_ms", "path", "isrc", "mbid", "spotify_uri")
+_DETAILS = ("title", "artist", "album", "duration_ms", "path", "isrc", "mbid", "spotify_uri")
 _GIVEN = pl.Schema(
     {"playlist": pl.String(), "position": pl.Int64(), "track_id": pl.String()}
-    | {name: pl.Int64() if name == "duration_ms" else pl.String() for name in DETAILS}
+    | {name: pl.Int64() if name == "duration_ms" else pl.String() for name in _DETAILS}
 )
 
 
@@ -25,12 +28,23 @@ def read_playlists(release: Release, source: str) -> dict[str, pl.DataFrame]:
     rows = release.query(resources.sql("sound/loaded_playlist"), name=source)
     if rows.is_empty():
         rows = _read(release, source)
-    rows = identified(release, rows)
+    rows = _identified(release, rows)
     groups = rows.partition_by("playlist", as_dict=True)
     return {name: group.sort("position", maintain_order=True) for (name,), group in groups.items()}
 
 
-def identified(release: Release, rows: pl.DataFrame) -> pl.DataFrame:
+def of_tracks(release: Release, track_ids: Sequence[str] | pl.Series) -> pl.DataFrame:
+    """Those tracks in their order, with the columns of a playlist."""
+    return _identified(release, pl.DataFrame({"track_id": track_ids}, {"track_id": pl.String}))
+
+
+def with_details(release: Release, rows: pl.DataFrame) -> list[Entry]:
+    """The rows as entries, with the names and the whereabouts of their tracks."""
+    details = described(release, rows["track_id"].unique()).select("track_id", *_DETAILS)
+    return rows.join(details, on="track_id", how="left", maintain_order="left").to_dicts()
+
+
+def _identified(release: Release, rows: pl.DataFrame) -> pl.DataFrame:
     """Adds the song and details of each row's track. One that the home lacks goes by its name."""
     rows = pl.concat([pl.DataFrame(schema=_GIVEN), rows], how="diagonal_relaxed")
     rows = rows.select(_GIVEN.names()).with_columns(names.clean(pl.col("title", "artist")))
@@ -47,13 +61,9 @@ def identified(release: Release, rows: pl.DataFrame) -> pl.DataFrame:
         "playlist",
         "position",
         "track_id",
-        *(pl.coalesce(name, f"{name}_known") for name in DETAILS),
+        *(pl.coalesce(name, f"{name}_known") for name in _DETAILS),
         song_id=pl.coalesce(pl.when(is_described).then("song_id"), by_name, "track_id"),
     )
-
-
-def of_tracks(release: Release, track_ids: list[str]) -> pl.DataFrame:
-    return identified(release, pl.DataFrame({"track_id": track_ids}, {"track_id": pl.String}))
 
 
 def _read(release: Release, source: str) -> pl.DataFrame:

@@ -112,6 +112,55 @@ def test_an_ignored_track_leaves_the_suggestions(almanac, files, listed):
     assert best not in listed("expand", "list 1", "--size", 100)["track_id"]
 
 
+@pytest.fixture
+def labelled(almanac, files):
+    """Runs on the playlists and on those rows of track, attribute and value."""
+
+    def run(*rows):
+        labels = pl.DataFrame(rows, ["track_id", "attribute", "value"], orient="row")
+        labels.write_csv(files["labels"])
+        almanac("run", files["playlists"], files["labels"])
+
+    return run
+
+
+def test_an_occasions_label_keeps_a_song_for_that_occasion_however_it_is_spelled(
+    labelled, listed, tmp_path
+):
+    days = ("Valentine's Day", "us-independence-day", "independence day", "not halloween")
+    labelled(*((track, "occasion", day) for track, day in enumerate(days, start=20)))
+
+    def suggested(name, *options):
+        path = tmp_path / f"{name}.csv"
+        path.write_text("track_id\n1\n2\n3\n")
+        found = listed("expand", path, "--size", 60, *options)["track_id"].cast(int)
+        return {20, 21, 22, 23} & set(found)
+
+    assert suggested("mine") == {23}
+    assert suggested("Valentine's dinner") == {20, 23}
+    assert suggested("mine", "--occasion", "valentines-day") == {20, 23}
+    assert suggested("Independence Day") == {21, 22, 23}
+    assert suggested("mine", "--occasion", "us-independence-day") == {21, 22, 23}
+    assert suggested("mine", "--occasion", "Independence Day") == {21, 22, 23}
+
+
+def test_a_rating_can_be_undone_under_any_spelling_of_its_playlist(almanac, files, listed, query):
+    almanac("run", files["playlists"])
+    best = listed("expand", "list 1")["track_id"][0]
+    almanac("rate", "LIST 1", "bad", best)
+    assert best not in listed("expand", "list 1")["track_id"]
+    almanac("rate", "List 1", "undo", best)
+    assert best in listed("expand", "list 1")["track_id"]
+    almanac("rate", "Unloaded", "good", best)
+    almanac("rate", "UNLOADED", "bad", best)
+    assert set(query("from decisions")["context"]) == {"list 1", "Unloaded"}
+
+
+def test_an_arc_needs_energy_as_a_number(almanac, labelled):
+    labelled(*((track, "energy", ["mellow", "wild"][track % 2]) for track in range(60)))
+    assert "as a number" in almanac("order", "list 1", "--by", "arc", fails=True).stderr
+
+
 def test_a_rerun_writes_nothing(simulated):
     draft = Draft(simulated)
     write_embeddings(draft)
