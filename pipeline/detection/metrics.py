@@ -31,9 +31,7 @@ def precision_at(k: int, truth: Flags, scores: Floats) -> float | None:
 
 def calibration_error(truth: Flags, probabilities: Floats) -> float | None:
     """The mean gap between probability and outcome, over bins of equal width, by their size."""
+    if not truth.size:
+        return None
     bins = np.minimum((probabilities * CALIBRATION_BINS).astype(np.int64), CALIBRATION_BINS - 1)
-    return (
-        float(np.abs(np.bincount(bins, probabilities - truth)).sum() / truth.size)
-        if truth.size
-        else None
-    )
+    return float(np.abs(np.bincount(bins, probabilities - truth)).sum() / truth.size)

@@ -63,14 +63,13 @@ _KINDS: dict[Kind, tuple[str, ...]] = {
 
 
 def known_roles(options: Inputs) -> Roles:
-    """The keys that each role goes by, with the user's mapping in place of the usual names."""
-    mapped = {role: (key(name),) if key(name) else () for role, name in options.columns.items()}
-    taken = {name for names in mapped.values() for name in names}
-    usual = {role: tuple(k for k in keys if k not in taken) for role, keys in _KEYS.items()}
-    return {
-        role: mapped[role] + keys if mapped.get(role) else mapped.get(role, keys)
-        for role, keys in usual.items()
+    """The keys that each role goes by. The user's comes first, and an empty one leaves none."""
+    mapped = {role: key(name) for role, name in options.columns.items()}
+    usual = {
+        role: tuple(name for name in names if name not in mapped.values())
+        for role, names in _KEYS.items()
     }
+    return usual | {role: (name, *usual[role]) if name else () for role, name in mapped.items()}
 
 
 def roles_of(kind: Kind, roles: Roles) -> Roles:

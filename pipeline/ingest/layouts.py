@@ -40,6 +40,7 @@ def _service(
     marks: str,
     roles: Mapping[str, str],
     prepare: Callable[[Sieve], None] | None = None,
+    *,
     is_utc: bool = True,
     is_minute_precise: bool = False,
 ) -> Layout:
@@ -170,17 +171,17 @@ SERVICES = (
             "mbid": "recording_mbid",
         },
     ),
-    _service(
-        "ListenBrainz dump",
-        "user_id, timestamp, track_metadata.track_name",
-        _LISTENBRAINZ,
-    ),
+    _service("ListenBrainz dump", "user_id, timestamp, track_metadata.track_name", _LISTENBRAINZ),
     _service("ListenBrainz export", "listened_at, track_metadata.track_name", _LISTENBRAINZ),
     _service("Last.fm data set", "user_id, utc_time, track_mbid", _LASTFM),
     _service("Last.fm export", "uts, artist, track", _LASTFM),
     _service("scrobbler log", "scrobble rating, utc_time", _SCROBBLER, _prepare_scrobbler),
     _service(
-        "scrobbler log", "scrobble rating, player clock", _SCROBBLER, _prepare_scrobbler, False
+        "scrobbler log",
+        "scrobble rating, player clock",
+        _SCROBBLER,
+        _prepare_scrobbler,
+        is_utc=False,
     ),
     _service("Last.fm export", "utc_time, artist, album, track", _LASTFM, is_minute_precise=True),
 )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from pipeline.errors import AlmanacError
-from pipeline.occasions.national import SHARED_SLUGS, holidays_of, slug_of
+from pipeline.occasions.national import SHARED_SLUGS, Feast, holidays_of, slug_of
 from pipeline.occasions.rhythms import RHYTHMS
 from pipeline.settings.occasions import Occasion
 
@@ -80,9 +80,9 @@ def _in_year(region: str, year: int, own: Mapping[str, Occasion]) -> Iterator[Oc
 
 
 def _listed(region: str, year: int) -> list[Occurrence]:
-    wide = [(slug_of(name), name, date(year, *day)) for name, day in _WIDELY_KEPT.items()]
-    slugs = {slug for slug, _, _ in wide}
-    national = [holiday for holiday in holidays_of(region, year) if holiday[0] not in slugs]
+    wide = [Feast(slug_of(name), name, date(year, *day)) for name, day in _WIDELY_KEPT.items()]
+    slugs = {feast.slug for feast in wide}
+    national = [feast for feast in holidays_of(region, year) if feast.slug not in slugs]
     return [Occurrence(slug, name, region, day) for slug, name, day in wide + national]
 
 

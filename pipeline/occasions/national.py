@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from datetime import date, timedelta
 from functools import cache
+from typing import NamedTuple
 
 from dateutil.easter import EASTER_ORTHODOX, EASTER_WESTERN, easter
 from slugify import slugify
@@ -59,6 +60,14 @@ _ORTHODOX_CHRISTMAS = "Orthodox Christmas"
 _ORTHODOX_EASTER = "Orthodox Easter"
 
 
+class Feast(NamedTuple):
+    """A holiday in one year, on its first day."""
+
+    slug: str
+    name: str
+    day: date
+
+
 def slug_of(name: str) -> str:
     return slugify(name.replace("'", ""), max_length=60, word_boundary=True, save_order=True)
 
@@ -66,20 +75,21 @@ def slug_of(name: str) -> str:
 SHARED_SLUGS = frozenset(map(slug_of, [*_SHARED, "Easter", _ORTHODOX_CHRISTMAS, _ORTHODOX_EASTER]))
 
 
-def holidays_of(region: str, year: int) -> list[tuple[str, str, date]]:
-    """The slug, name and first day of each feast that starts in that year, Easter included."""
-    found = [(slug_of(name), name, easter(year, rule)) for name, rule in _easters(region).items()]
+def holidays_of(region: str, year: int) -> list[Feast]:
+    """Each feast that starts in that year, Easter included."""
+    rules = _easter_rules(region)
+    easters = [Feast(slug_of(name), name, easter(year, rule)) for name, rule in rules.items()]
     fixed = {(slug, day.month, day.day) for slug, _, day in _feasts(region, year - 1)}
     feasts = _feasts(region, year)
     uses = Counter(slug for slug, _, day in feasts if (slug, day.month, day.day) in fixed)
     # Two fixed feasts of one name, such as Hungary's national days, differ by their month.
-    return found + [
-        (f"{slug}-{MONTHS[day.month - 1]}" if uses[slug] > 1 else slug, name, day)
+    return easters + [
+        Feast(f"{slug}-{MONTHS[day.month - 1]}" if uses[slug] > 1 else slug, name, day)
         for slug, name, day in feasts
     ]
 
 
-def _feasts(region: str, year: int) -> list[tuple[str, str, date]]:
+def _feasts(region: str, year: int) -> list[Feast]:
     found = []
     last_seen: dict[str, date] = {}
     # The year before tells whether a feast in early January began in December.
@@ -88,7 +98,7 @@ def _feasts(region: str, year: int) -> list[tuple[str, str, date]]:
             continue
         slug, name = _identity(region, _QUALIFIER.sub("", listed), day)
         if day.year == year and day - last_seen.get(slug, date.min) > _LONGEST_GAP:
-            found.append((slug, name, day))
+            found.append(Feast(slug, name, day))
         last_seen[slug] = day
     return found
 
@@ -102,7 +112,7 @@ def _identity(region: str, name: str, day: date) -> tuple[str, str]:
     return f"{region.lower()}-{slug_of(name)}", name
 
 
-def _easters(region: str) -> dict[str, int]:
+def _easter_rules(region: str) -> dict[str, int]:
     """The rule for the region's Easter, and for a second one where it keeps both."""
     days = _days_off(region, _SPLIT_YEAR)
     eastertide = [day for day, name in days if re.search("Easter|Good Friday", name)]

@@ -63,17 +63,17 @@ def tidy(labels: pl.DataFrame) -> pl.DataFrame:
     """Splits `value` into a class in `value` and a number in `score`, which is 1 for a class.
 
     An attribute is numeric if most of its values are numbers, or words such as yes and low.
+    Loading has already put the texts in lower case.
     """
     attribute, value = pl.col("attribute"), pl.col("value")
     word = pl.when(attribute == "vocalness").then(value.replace(_VOCAL_WORDS)).otherwise(value)
     number = pl.coalesce(
-        value.str.replace(",", ".").cast(pl.Float64, strict=False),
+        value.cast(pl.Float64, strict=False),
         word.replace_strict(_NUMBER_WORDS, default=None, return_dtype=pl.Float64),
     )
     is_numeric = pl.col("score").is_not_null().mean().over("attribute") > 0.5
     rows = (
-        labels.with_columns(pl.col("attribute", "value").str.strip_chars().str.to_lowercase())
-        .filter(~attribute.is_in(NOT_ATTRIBUTES))
+        labels.filter(~attribute.is_in(NOT_ATTRIBUTES))
         .with_columns(score=pl.when(number.is_finite()).then(number))
         .with_columns(is_numeric=is_numeric & (attribute != "genre"))
     )

@@ -14,8 +14,8 @@ from pipeline.sound.sessions import Sessions
 class Library:
     """A song's place is its row in `songs`, which are sorted by id, and in each matrix.
 
-    `songs` has `song_id, track_id, lead_artist, artist`. An unknown embedding is all 0, and
-    unknown coordinates are all NaN.
+    `songs` has `song_id, track_id, lead_artist, artist, basis`. An unknown embedding is all 0,
+    and unknown coordinates are all NaN.
     """
 
     songs: pl.DataFrame

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -65,7 +65,9 @@ def _m3u(text: Text) -> tuple[str, list[Entry]]:
         elif line and not line.startswith("#"):
             entries.append({PLACE: place} | entry | {"links": [line]})
             entry = {}
-    return title, entries + [entry] * (PLACE in entry)
+    if PLACE in entry:
+        entries.append(entry)
+    return title, entries
 
 
 def _xspf(text: Text) -> tuple[str, list[Entry]]:
@@ -81,7 +83,7 @@ def _xspf(text: Text) -> tuple[str, list[Entry]]:
         }
         for track in root.iterfind("{*}trackList/{*}track")
     )
-    return root.findtext("{*}title", ""), list(_shareable(tracks))
+    return root.findtext("{*}title", ""), list(_entries(tracks))
 
 
 class _Playlist(msgspec.Struct):
@@ -98,10 +100,10 @@ def _jspf(text: Text) -> tuple[str, list[Entry]]:
         playlist = msgspec.json.decode(text.whole(), type=_Jspf).playlist
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise InputError(f"it is not valid JSPF ({error}). Export it again.") from error
-    return playlist.title or "", list(_shareable(iter(playlist.track)))
+    return playlist.title or "", list(_entries(playlist.track))
 
 
-def _shareable(tracks: Iterator[Entry]) -> Iterator[Entry]:
+def _entries(tracks: Iterable[Entry]) -> Iterator[Entry]:
     """XSPF and JSPF have the same fields. Their links are URIs, one or a list."""
     for place, track in enumerate(tracks, start=1):
         given = (track.get("location"), track.get("identifier"))

@@ -12,7 +12,6 @@ from pipeline.sound.library import Library
 from pipeline.sound.segments import Segments
 from pipeline.stages.sound.library import read_library, read_segments, read_targets
 from pipeline.store.release import Release
-from pipeline.store.tables.sound import SONG_VECTORS
 
 # The baseline is given the best of these on the test itself, which can only flatter it.
 STRENGTHS = (0.01, 0.1, 1.0)
@@ -55,8 +54,7 @@ def evaluate_placement(release: Release) -> Evaluation:
     """Played songs are placed from their audio alone, and compared with where they belong."""
     library = read_library(release)
     _, segments = read_segments(release, library.songs)
-    basis = release.scan(SONG_VECTORS).select("basis").collect()["basis"]
-    is_played = basis.eq_missing("co-listening").to_numpy()
+    is_played = library.songs["basis"].eq_missing("co-listening").to_numpy()
     is_hidden = holdout.artist_folds(library.songs) == 0
     known = library.vectors * (is_played & ~is_hidden)[:, None]
     placed = placement.place(known, segments)
@@ -100,6 +98,8 @@ def _classes(
     songs = np.flatnonzero(~np.isnan(targets.shares + models["Almanac"])[:, axes].all(axis=1))
     own = Targets(targets.axes.filter(axes), targets.shares[:, axes])
     truth = own.shares[songs] > 0
+    columns = ["model", "songs", *measures.CLASS_MEASURES]
+    constant = np.tile(truth.mean(axis=0), (len(songs), 1))
 
     def measured(name: str, chances: Floats) -> list[Cell]:
         chances = np.nan_to_num(chances)
@@ -108,22 +108,24 @@ def _classes(
     name, features = _plain_features(library, segments)
     features, tried = standardised(features[songs]), []
     for strength in STRENGTHS:
-        chances = np.tile(truth.mean(axis=0), (len(songs), 1))
+        chances = constant.copy()
         for held in (folds[songs] == fold for fold in range(holdout.FOLDS)):
             if held.any() and not held.all():
                 chances[held] = baselines.logistic(
                     features[~held], truth[~held], features[held], strength
                 )
         tried.append(chances)
-    strongest = max(tried, key=lambda chances: measured("", chances)[4] or 0)
+    strongest = max(
+        tried, key=lambda chances: measured("", chances)[columns.index("micro F1")] or 0
+    )
     rows = [
-        measured("a constant guess", np.tile(truth.mean(axis=0), (len(songs), 1))),
+        measured("a constant guess", constant),
         measured(f"logistic regression on {name}", strongest),
         *(measured(model, shares[songs][:, axes]) for model, shares in models.items()),
     ]
     title = f"{attribute.capitalize()}, {axes.sum()} classes"
-    note = "The poster has precision 0.78 and recall 0.84 on its own data." * (attribute == "genre")
-    return Result(title, ["model", "songs", *measures.CLASS_MEASURES], rows, note)
+    note = "The poster has precision 0.78 and recall 0.84 on its own data."
+    return Result(title, columns, rows, note if attribute == "genre" else "")
 
 
 def _plain_features(library: Library, segments: Segments) -> tuple[str, Floats]:
@@ -134,10 +136,10 @@ def _plain_features(library: Library, segments: Segments) -> tuple[str, Floats]:
     if len(segments.songs):
         means = np.zeros((len(library), segments.vectors.shape[1]))
         means[segments.owners] = segments.mean(segments.vectors)
-        is_spectral = means.shape[1] == spectral.FEATURES
-        blocks |= (
-            {"MFCC means": means[:, : spectral.CEPSTRA]} if is_spectral else {"mean vectors": means}
-        )
+        if means.shape[1] == spectral.FEATURES:
+            blocks["MFCC means"] = means[:, : spectral.CEPSTRA]
+        else:
+            blocks["mean vectors"] = means
     return " and ".join(blocks), np.hstack(list(blocks.values()))
 
 
@@ -165,4 +167,5 @@ def _numbers(targets: Targets, models: dict[str, Floats]) -> Result | None:
 
 
 def _row(*cells: Cell) -> list[Cell]:
+    """Adding zero turns a rounded -0.0 into 0.0."""
     return [round(cell, 3) + 0.0 if isinstance(cell, float) else cell for cell in cells]

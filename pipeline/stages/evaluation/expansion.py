@@ -32,7 +32,7 @@ MAX_TESTS = 200
 
 
 @dataclass(frozen=True)
-class _Trial:
+class _Split:
     """Held-out lists, each split at random into the entries of half its songs, and the rest."""
 
     training: Sessions
@@ -40,7 +40,7 @@ class _Trial:
     hidden: list[Integers]
 
     @classmethod
-    def of(cls, sessions: Sessions, held_out: Integers, training: Integers) -> "_Trial":
+    def of(cls, sessions: Sessions, held_out: Integers, training: Integers) -> "_Split":
         random, seeds, hidden = np.random.default_rng(0), [], []
         for entries in map(np.array, sessions[held_out].rows["songs"].to_list()):
             songs = random.permutation(np.unique(entries))
@@ -75,16 +75,16 @@ def evaluate_expansion(release: Release) -> Evaluation:
     targets = read_targets(release, library.songs)
     _, segments = read_segments(release, library.songs)
     dimensions = release.home.settings.sound.dimensions
-    kind, splits = _splits(library.sessions)
-    tested, training = splits[0]
-    validation = _Trial.of(library.sessions, training[: len(tested)], training[len(tested) :])
+    kind, rounds = _rounds(library.sessions)
+    tested, training = rounds[0]
+    validation = _Split.of(library.sessions, training[: len(tested)], training[len(tested) :])
     settings = {
         name: _best_setting(validation, RECOMMENDERS[name], len(library))
         for name in progress.track(list(RECOMMENDERS), "Tuning the baselines")
     }
-    rounds = []
-    for tested, training in progress.track(splits, "Holding playlists out"):
-        test = _Trial.of(library.sessions, tested, training)
+    measured = []
+    for tested, training in progress.track(rounds, "Holding playlists out"):
+        test = _Split.of(library.sessions, tested, training)
         gains = {
             name: test.baseline(RECOMMENDERS[name][setting], len(library))
             for name, setting in settings.items()
@@ -93,8 +93,8 @@ def evaluate_expansion(release: Release) -> Evaluation:
         themes = [
             "no" if (spread(learned, seed) or 0) > THEMATIC_SPREAD else "yes" for seed in test.seeds
         ]
-        rounds.append(pl.DataFrame(gains | _own_gains(test, learned) | {"thematic": themes}))
-    lists = pl.concat(rounds, how="diagonal")
+        measured.append(pl.DataFrame(gains | _own_gains(test, learned) | {"thematic": themes}))
+    lists = pl.concat(measured, how="diagonal")
     note = (
         f"{lists.height} {kind} are held out, {len(tested)} at a time. Every method learns from "
         f"the same {len(training):,} other lists."
@@ -116,7 +116,7 @@ def evaluate_ratings(release: Release) -> Evaluation:
     return Evaluation("ratings", "Ratings of suggestions", [result])
 
 
-def _splits(sessions: Sessions) -> tuple[str, list[tuple[Integers, Integers]]]:
+def _rounds(sessions: Sessions) -> tuple[str, list[tuple[Integers, Integers]]]:
     """What is tested, and each round's lists for testing and for training, testable ones first."""
     is_long = (sessions.rows["songs"].list.n_unique() >= MIN_SONGS).to_numpy()
     has_playlists = (is_long & sessions.is_playlist).sum() >= MIN_LISTS
@@ -132,15 +132,15 @@ def _splits(sessions: Sessions) -> tuple[str, list[tuple[Integers, Integers]]]:
     turns = (
         np.roll(testable, -size * turn) for turn in range(min(holdout.FOLDS, MAX_TESTS // size))
     )
-    splits = [(turn[:size], np.concatenate([turn[size:], others])[:MAX_TRAINING]) for turn in turns]
-    return "playlists" if has_playlists else "listening sessions", splits
+    rounds = [(turn[:size], np.concatenate([turn[size:], others])[:MAX_TRAINING]) for turn in turns]
+    return "playlists" if has_playlists else "listening sessions", rounds
 
 
-def _best_setting(validation: _Trial, choices: dict[str, Recommender], size: int) -> str:
+def _best_setting(validation: _Split, choices: dict[str, Recommender], size: int) -> str:
     return max(choices, key=lambda setting: validation.baseline(choices[setting], size).mean())
 
 
-def _own_gains(test: _Trial, library: Library) -> dict[str, Floats]:
+def _own_gains(test: _Split, library: Library) -> dict[str, Floats]:
     """A song that only a held-out list names is not suggested: the home would not know of it."""
     is_played = np.bincount(library.sessions.songs, minlength=len(library)) > 0
     is_known = is_played | library.has_attributes | library.audio_vectors.any(axis=1)

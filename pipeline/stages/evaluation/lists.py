@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import polars as pl
 
 from pipeline import progress
@@ -12,7 +11,7 @@ from pipeline.occasions.calendar import Occurrence
 from pipeline.report.charts import Chart, Series
 from pipeline.report.evaluations import Cell, Evaluation, Result
 from pipeline.stages.evaluation.paper import mean_rates
-from pipeline.stages.evaluation.study import occurrences_of
+from pipeline.stages.evaluation.study import flagged, occurrences_of
 from pipeline.stages.ranking import labels
 from pipeline.stages.ranking.gaussian import GaussianRanker, rate_column
 from pipeline.stages.ranking.schedule import Schedule
@@ -129,8 +128,7 @@ def _table_4(rows: list[list[Cell]], k: int) -> Result:
 
 
 def _curve(schedule: Schedule, occurrence: Occurrence, name: str, songs: pl.Series) -> Series:
-    is_charted = np.zeros(len(schedule.history.songs), np.bool_)
-    is_charted[songs] = True
+    is_charted = flagged(schedule.history, songs.to_numpy())
     window = schedule.history.window(occurrence.day, gaussian.RADIUS, gaussian.RADIUS, is_charted)
     return mean_rates(name, window.offsets, window.matrix(rate_column(window)).toarray())
 

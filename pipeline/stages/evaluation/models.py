@@ -99,10 +99,9 @@ def _default(study: Study, splits: list[Flags], trial: Trial) -> list[_Answer]:
     scorer = Scorer(study.release, study.occurrence, Years(study.schedule))
     every_song = np.arange(len(study.history.songs))
     answers = []
+    sees_labels = study.truth_from == "labels" and not trial.hides_labels
     for is_held in progress.track(splits, "The default model"):
-        is_taught = (
-            ~is_held & study.truth & (study.truth_from == "labels" and not trial.hides_labels)
-        )
+        is_taught = ~is_held & study.truth & sees_labels
         ranking = scorer.score(
             pl.DataFrame({"song": study.songs[is_taught]}).with_columns(is_member=True),
             every_song if trial.hides_titles else study.songs[is_held],
@@ -119,7 +118,7 @@ def _default(study: Study, splits: list[Flags], trial: Trial) -> list[_Answer]:
 
 def _paper_at_its_best(study: Study, splits: list[Flags], threshold: int) -> _Paper | None:
     """The radius is chosen on the held-out tracks themselves, which can only flatter the paper."""
-    signals, is_kept = list(study.signals.values())[-1], study.listens >= threshold
+    signals, is_kept = study.signals[study.main_signal], study.listens >= threshold
     usable = [held for held in splits if can_fit(study.truth[is_kept & ~held])]
     usable = [held for held in usable if study.truth[is_kept & held].any()]
 
@@ -131,8 +130,8 @@ def _paper_at_its_best(study: Study, splits: list[Flags], threshold: int) -> _Pa
             answers.append(_answer(study, is_kept & held, scores, expit(scores)))
         return _Paper(radius, answers, _auroc(answers, threshold))
 
-    trials = map(tried, signals.radii() if usable else ())
-    return max(trials, key=lambda trial: trial.auroc or 0, default=None)
+    papers = map(tried, signals.radii() if usable else ())
+    return max(papers, key=lambda paper: paper.auroc or 0, default=None)
 
 
 def _overall(study: Study, answers: dict[str, list[_Answer]]) -> Result:

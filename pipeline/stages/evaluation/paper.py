@@ -21,13 +21,12 @@ _Curves = dict[tuple[str, str, int], dict[int, float]]
 def reproduce(study: Study) -> Evaluation:
     """Every threshold, radius, rate and metric, on one 60/40 split."""
     curves = _curves(study)
-    column = list(study.signals)[-1]
     occurrence = study.occurrence
     return Evaluation(
         f"paper {occurrence.slug} {occurrence.region} {occurrence.year}",
         f"Summers and Popp's experiments: {study.name}",
         [_table_2(study), _table_3(study, curves)],
-        [_figure_1(study), *(_figure(metric, column, curves) for metric in _METRICS)],
+        [_figure_1(study), *(_figure(metric, study.main_signal, curves) for metric in _METRICS)],
         study.notes,
     )
 
@@ -111,8 +110,7 @@ def _figure(metric: str, column: str, curves: _Curves) -> Chart:
 
 def mean_rates(name: str, days: np.ndarray, rates: np.ndarray) -> Series:
     """The mean of the tracks' rates, with a gap on each day that has no data."""
-    means = dict(
-        zip(days.tolist(), (rates.sum(axis=0) / max(len(rates), 1)).round(5).tolist(), strict=True)
-    )
+    values = (rates.sum(axis=0) / max(len(rates), 1)).round(5)
+    means = dict(zip(days.tolist(), values.tolist(), strict=True))
     span = range(min(means), max(means) + 1)
     return Series(name, list(span), [means.get(day) for day in span])

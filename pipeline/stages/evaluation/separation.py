@@ -7,8 +7,9 @@ from pipeline.errors import AlmanacError
 from pipeline.report.charts import Chart, Series
 from pipeline.report.evaluations import Cell, Evaluation, Result
 from pipeline.sound import holdout, space
-from pipeline.sound.arrays import Floats
+from pipeline.sound.arrays import Floats, Integers
 from pipeline.sound.colisten import sum_by
+from pipeline.sound.library import Library
 from pipeline.sound.sessions import Sessions
 from pipeline.stages.sound.library import read_library, read_segments, read_targets
 from pipeline.store.release import Release
@@ -62,13 +63,13 @@ def evaluate_separation(release: Release) -> Evaluation:
         "Playlist separation",
         [Result(f"{len(playlists)} playlists", columns, table, note)],
         [
-            _distances(library.coordinates, playlists),
+            _distances(library, playlists),
             _histograms(deltas[WHITENED], deltas[raw], raw),
         ],
     )
 
 
-def _separate(points: Floats, playlists: Sessions, held: np.ndarray, deltas: Floats) -> None:
+def _separate(points: Floats, playlists: Sessions, held: Integers, deltas: Floats) -> None:
     """Fills in Δ for the held playlists' entries, in units of their mean own distance."""
     is_known = points.any(axis=1)
     sizes = np.bincount(playlists.owners, is_known)
@@ -88,11 +89,11 @@ def _summary(deltas: Floats) -> list[Cell]:
     return [len(deltas), round(float((deltas > 0).mean()), 3) if len(deltas) else None]
 
 
-def _distances(coordinates: Floats, playlists: Sessions) -> Chart:
+def _distances(library: Library, playlists: Sessions) -> Chart:
     listed = [
-        (name, points[~np.isnan(points[:, 0])])
+        (name, points)
         for name, songs in playlists.rows["playlist", "songs"].rows()
-        if (~np.isnan((points := coordinates[songs])[:, 0])).sum() > 1
+        if len(points := library.points(np.array(songs))) > 1
     ]
     listed = sorted(listed[:CHARTED_PLAYLISTS], key=lambda pair: pair[0])
     means = np.array([points.mean(axis=0) for _, points in listed])

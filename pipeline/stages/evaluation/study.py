@@ -62,6 +62,13 @@ def occurrences_of(schedule: Schedule, slug: str, year: int | None) -> list[Occu
     return found
 
 
+def flagged(history: History, songs: np.ndarray) -> np.ndarray:
+    """A flag for each song number, set for those songs."""
+    flags = np.zeros(len(history.songs), np.bool_)
+    flags[songs] = True
+    return flags
+
+
 class Study:
     """Arrays follow `songs`, which are in the order of their ids and never of their numbers."""
 
@@ -69,15 +76,13 @@ class Study:
         self.schedule, self.within = schedule, question.within
         self.history = history = schedule.history
         self.release = release = schedule.release
-        self.years = occurrences_of(schedule, question.occasion, question.year)
-        latest = self.years[-1]
+        self.occurrences = occurrences_of(schedule, question.occasion, question.year)
+        latest = self.occurrences[-1]
         keywords = question.keywords or latest.keywords or (latest.name.lower(),)
         self.occurrence = replace(latest, keywords=keywords)
-        is_keyword = np.zeros(len(history.songs), np.bool_)
-        is_keyword[labels.keyword_songs(release, keywords)] = True
-        is_labelled = np.zeros_like(is_keyword)
+        is_keyword = flagged(history, labels.keyword_songs(release, keywords))
         labelled = labels.labelled(release, latest.slug, latest.region).filter("is_member")
-        is_labelled[labelled["song"].to_numpy()] = True
+        is_labelled = flagged(history, labelled["song"].to_numpy())
         is_studied = self._population()
         has_labels = (is_labelled & is_studied).sum() >= MIN_TRUE and not question.keywords
         self.truth_from = question.truth or ("labels" if has_labels else "keywords")
@@ -104,8 +109,8 @@ class Study:
         notes = [f"The truth: {self.all_truth.sum():,} of {total:,} tracks {self._truth_text}."]
         if self.within is not None:
             notes.append(f"Those are the tracks played within {self.within} days of the occasion.")
-        if len(self.years) > 1:
-            notes.append(f"The windows of {len(self.years)} years are added up, day by day.")
+        if len(self.occurrences) > 1:
+            notes.append(f"The windows of {len(self.occurrences)} years are added up, day by day.")
         if self.songs.size < total:
             notes.append(f"The models are measured on a random {self.songs.size:,} of the tracks.")
         return notes
@@ -119,6 +124,11 @@ class Study:
             if not any(window.rows[column].null_count() for window in self._windows)
         } or {"plays": self._added_up("plays")}
 
+    @property
+    def main_signal(self) -> str:
+        """The paper's choice (section 4.1), where the data has it."""
+        return "listeners" if "listeners" in self.signals else "plays"
+
     def _added_up(self, column: str) -> Signals:
         offsets = np.unique(np.concatenate([window.offsets for window in self._windows]))
         counts = np.zeros((self.songs.size, offsets.size), np.float32)
@@ -131,10 +141,10 @@ class Study:
 
     @cached_property
     def _windows(self) -> list[Window]:
-        is_sampled = np.zeros(len(self.history.songs), np.bool_)
-        is_sampled[self.songs] = True
-        radius = RADII[-1]
-        return [self.history.window(each.day, radius, radius, is_sampled) for each in self.years]
+        radius, is_sampled = RADII[-1], flagged(self.history, self.songs)
+        return [
+            self.history.window(each.day, radius, radius, is_sampled) for each in self.occurrences
+        ]
 
     @property
     def _truth_text(self) -> str:
