@@ -1,20 +1,18 @@
+-- Each list's candidates. Of a long reserve it takes those among the first $most.
 select
-    candidates.occasion,
-    candidates.region,
-    candidates.year,
-    candidates.track_id,
-    candidates.song_id,
-    candidates.title,
-    candidates.artist,
-    candidates.verdict,
-    candidates.probability,
-    candidates.reason,
-    playlists.position
+    occasion,
+    region,
+    year,
+    position,
+    track_id,
+    song_id,
+    title,
+    artist,
+    verdict,
+    probability,
+    reason,
+    count(*) filter (position is null and verdict not in ('shortlisted', 'banned', 'rejected'))
+        over (partition by occasion, region, year) as in_reserve
 from candidates
-left join playlists
-    on
-        candidates.occasion = playlists.occasion
-        and candidates.region = playlists.region
-        and candidates.year = playlists.year
-        and candidates.track_id = playlists.track_id
-order by candidates.priority
+qualify priority <= $most or position is not null or verdict != 'selected'
+order by priority

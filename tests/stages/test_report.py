@@ -6,9 +6,12 @@ import pytest
 
 from pipeline.errors import AuditError
 from pipeline.quality.audit import audit
-from pipeline.stages.pages import listening
-from pipeline.stages.pages.contents import Contents
+from pipeline.report import evaluations
+from pipeline.stages.commit import commit
+from pipeline.stages.pages import contents, listening
+from pipeline.stages.programming.playlists import write_playlists
 from pipeline.store.draft import Draft
+from pipeline.store.home import Home
 from pipeline.store.release import Release
 from pipeline.store.tables.playlists import PLAYLISTS
 from tests.report import autumn
@@ -69,6 +72,36 @@ def test_a_larger_catalogue_does_not_grow_the_report(almanac, home, tmp_path):
     assert sum(map(len, pages(home).values())) == pytest.approx(before, rel=0.01)
 
 
+def test_a_long_reserve_is_counted_but_not_read(almanac, home, monkeypatch):
+    (home.path / "almanac.toml").write_text("[playlists]\nsize = 1")
+    commit(Draft(Home.open(home.path)), write_playlists)
+    sql = "from candidates where region = 'US' and occasion = 'halloween' and year = 2023"
+    fit = Release.current(home).records(f"{sql} and verdict = 'selected' order by priority")
+    almanac("report")
+    before = pages(home)
+    monkeypatch.setattr(contents, "MAX_SEARCHED", 2)
+    almanac("report")
+    after = pages(home)
+    assert f"In reserve</h2> <small>{len(fit) - 1} songs" in after["US/halloween/2023.html"]
+    assert before["tracks.html"].count('"in reserve"') > after["tracks.html"].count('"in reserve"')
+
+
+def test_one_day_of_data_is_not_called_a_span(almanac, tmp_path):
+    (tmp_path / "in.csv").write_text("day,track_id,plays\n2023-03-01,1,5\n")
+    almanac("ingest", tmp_path / "in.csv", "--home", tmp_path / "new")
+    almanac("report", "--home", tmp_path / "new")
+    words = (tmp_path / "new" / "report" / "index.html").read_text().split()
+    assert "5 listens on 1 March 2023." in " ".join(words)
+
+
+def test_a_result_without_rows_shows_only_its_note(almanac, home):
+    result = evaluations.Result("Precision", ["raters"], [], "Nobody has rated these.")
+    evaluations.save(home, evaluations.Evaluation("trial", "Trial", [result]))
+    almanac("report")
+    assert "Nobody has rated these." in pages(home)["evaluation.html"]
+    assert "raters" not in pages(home)["evaluation.html"]
+
+
 def test_a_failed_audit_is_on_the_health_page_and_in_its_data_docs(almanac, home):
     draft = Draft(home)
     rows = draft.release.scan(PLAYLISTS).collect()
@@ -89,10 +122,10 @@ def test_a_weekdays_curve_sums_its_days_or_in_a_large_log_a_sample(
     autumn_home, monkeypatch, most_rows, stride
 ):
     monkeypatch.setattr(listening, "MAX_ROWS", most_rows)
-    contents = Contents(Release.current(autumn_home))
+    read = contents.Contents(Release.current(autumn_home))
     friday = {"source": "rhythm", "occasion": "friday", "year": 2023}
-    curves = listening.Listening(contents, "GB").curves(friday)
-    [song] = contents.versions.filter(track_id=autumn.RISER)["song_id"]
+    curves = listening.Listening(read, "GB").curves(friday)
+    [song] = read.versions.filter(track_id=autumn.RISER)["song_id"]
     expected = [0] * 7
     for day, *_, plays in autumn.counts().filter(region="GB", track_id=autumn.RISER).rows():
         is_counted = (day - date(1970, 1, 1)).days % stride == 0

@@ -18,6 +18,8 @@ from pipeline.store.release import Release
 
 # Beside the playlist a page shows as many other songs as a person will go through.
 MAX_OTHERS = 50
+# Search finds a song this far down a list's candidates, of which a large service has 100,000.
+MAX_SEARCHED = 2_000
 # For each rival explanation: room for a whole album.
 MAX_LEFT_OUT = 20
 # For each side of a comparison.
@@ -125,7 +127,7 @@ class Contents:
 
     @cached_property
     def _candidates(self) -> list[Entry]:
-        return self.release.records(resources.sql("report/candidates"))
+        return self.release.records(resources.sql("report/candidates"), most=MAX_SEARCHED)
 
     @cached_property
     def _risers(self) -> list[Entry]:

@@ -21,11 +21,12 @@ BINS = 20
 
 
 def search_page(contents: Contents) -> dict[str, Any]:
-    """The index: tracks that a page lists or that are seasonal, with their newest fate on each."""
+    """The index: the lists' songs and their seasonal versions, with their newest fate on each."""
     tracks: dict[str, Entry] = {}
     fates: dict[str, dict[tuple[str, str], tuple[int, str]]] = defaultdict(dict)
     newest = {key[:2]: number for number, key in enumerate(contents.pages)}
-    for row in contents.release.scan(SEASONAL_TRACKS).collect().iter_rows(named=True):
+    is_read = pl.col("song_id").is_in(contents.versions["song_id"].implode())
+    for row in contents.release.scan(SEASONAL_TRACKS).filter(is_read).collect().to_dicts():
         if (place := (row["region"], row["occasion"])) in newest:
             tracks[row["track_id"]] = row
             fates[row["track_id"]][place] = (newest[place], "seasonal")
