@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pipeline.cli.playlists import region_option, year_option
-from pipeline.cli.terminal import print_table, with_home
+from pipeline.cli.terminal import print_records, with_home, with_release
+from pipeline.errors import AlmanacError
 from pipeline.playlists.entries import Entry
 from pipeline.playlists.exports import one_line
 
 if TYPE_CHECKING:
     from pipeline.store.home import Home
+    from pipeline.store.release import Release
 
 _DONE = {
     "pin": "Pinned for",
@@ -36,10 +38,15 @@ def _on_tracks(command: Callable[..., None]) -> click.Command:
     return click.command(epilog='A track is an id, or quoted words: "artist title".')(command)
 
 
-def _decide(action: str, **options: Any) -> None:
+def _decide(action: str, tracks: tuple[str, ...], **options: Any) -> None:
     from pipeline.stages.programming import curation
 
-    _report(curation.curate(action=action, **options))
+    try:
+        _report(curation.curate(action=action, tracks=tracks, **options))
+    except AlmanacError as error:
+        if len(tracks) > 1 and any(repr(word) in str(error) for word in tracks if " " not in word):
+            raise AlmanacError(f"{error}\nPut the words of one track in quotes.") from error
+        raise
 
 
 def _report(outcomes: list[Entry]) -> None:
@@ -51,26 +58,29 @@ def _report(outcomes: list[Entry]) -> None:
 
 @_on_tracks
 def pin(**options: Any) -> None:
-    """Puts tracks at the top of an occasion's playlist."""
+    """Put tracks at the top of an occasion's playlist."""
     _decide("pin", **options)
 
 
 @_on_tracks
 def ban(**options: Any) -> None:
-    """Keeps tracks, in every version, off an occasion's playlist."""
+    """Keep tracks, in every version, off an occasion's playlist."""
     _decide("ban", **options)
 
 
 @_on_tracks
 @click.option("--yes/--no", "belongs", default=True, help="Whether they belong. Default: yes.")
 def label(belongs: bool, **options: Any) -> None:
-    """Says whether tracks belong to an occasion, for its playlist, the model and precision@k."""
+    """Say whether tracks belong to an occasion.
+
+    A label counts for the playlist, the model and precision@k.
+    """
     _decide("yes" if belongs else "no", **options)
 
 
 @_on_tracks
 def undo(**options: Any) -> None:
-    """Takes back the pins, bans and labels on tracks."""
+    """Take back the pins, bans and labels on tracks."""
     _decide("undo", **options)
 
 
@@ -81,7 +91,10 @@ def undo(**options: Any) -> None:
 @year_option
 @with_home
 def sheet(home: "Home", occasion: str, file: Path, region: str | None, year: int | None) -> None:
-    """Writes an occasion's candidates to an .xlsx or .csv file, to mark and then `curate`."""
+    """Write an occasion's candidates to a spreadsheet.
+
+    FILE ends in .xlsx or .csv. Mark it, and load it with `curate`.
+    """
     from pipeline.stages.programming import curation
 
     count = curation.write_sheet(home, occasion, file, region, year)
@@ -96,7 +109,7 @@ def sheet(home: "Home", occasion: str, file: Path, region: str | None, year: int
 @_by
 @with_home
 def curate(home: "Home", file: Path, by: str | None) -> None:
-    """Applies the decisions that are marked in a sheet."""
+    """Apply the decisions that are marked in a sheet."""
     from pipeline.stages.programming import curation
 
     outcomes = curation.load_sheet(home, file, by)
@@ -110,19 +123,20 @@ def curate(home: "Home", file: Path, by: str | None) -> None:
 @click.argument("track", nargs=-1, required=True)
 @region_option
 @year_option
-@with_home
+@with_release
 def explain(
-    home: "Home", occasion: str, track: tuple[str, ...], region: str | None, year: int | None
+    release: "Release", occasion: str, track: tuple[str, ...], region: str | None, year: int | None
 ) -> None:
-    """Tells why a track, by id or by words of its name, is on a playlist or is not."""
-    from pipeline.stages.programming import explain
-    from pipeline.store.release import Release
+    """Tell why a track is on a playlist, or is not.
 
-    found = explain.explain(Release.published(home), occasion, " ".join(track), region, year)
+    TRACK is an id, or words of its artist and title.
+    """
+    from pipeline.stages.programming import explain
+
+    found = explain.explain(release, occasion, " ".join(track), region, year)
     click.echo(one_line(found.summary) + "\n")
-    for title, rows in (("Evidence", found.evidence), ("Decisions", found.decisions)):
-        if rows:
-            print_table(list(rows[0]), [list(row.values()) for row in rows], title)
+    print_records(found.evidence, "Evidence")
+    print_records(found.decisions, "Decisions")
 
 
 COMMANDS: list[click.Command] = [pin, ban, label, undo, sheet, curate, explain]

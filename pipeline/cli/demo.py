@@ -13,11 +13,13 @@ if TYPE_CHECKING:
 
 _TOUR = {
     "The music of a holiday, found from listening alone": (
-        "playlist halloween --region US --size 5"
+        "playlist halloween --region {region} --size 5"
     ),
-    "A holiday's list, narrowed by sound": "playlist christmas --region US --recipe calm --size 5",
-    "A party order": "playlist halloween --region US --order arc --size 5",
-    "Today's station": "station --region US --size 5",
+    "A holiday's list, narrowed by sound": (
+        "playlist christmas --region {region} --recipe calm --size 5"
+    ),
+    "A party order": "playlist halloween --region {region} --order arc --size 5",
+    "Today's station": "station --region {region} --size 5",
     "A playlist in words": "describe '{thematic}'",
     "More of the same": "expand '{thematic}' --size 5",
     "A playlist from a recipe": "search calm instrumental --size 5",
@@ -42,19 +44,23 @@ def demo(home: "Home") -> None:
     from pipeline.cli.query import print_playlists
     from pipeline.simulation.simulator import Simulator
     from pipeline.stages.demo import example_playlists, load_demo, report_demo, service_until
+    from pipeline.stages.programming.choices import loaded_regions
     from pipeline.store.release import Release
 
     service = service_until(datetime.now(UTC).date() - timedelta(1))
     simulator = Simulator(service)
     first, *_, last = load_demo(home, simulator)
-    names = example_playlists(simulator)
-    report = report_demo(home)
+    release = Release.current(home)
+    # The region that the user's own commands will show next.
+    region = loaded_regions(release)[0]
+    names = example_playlists(simulator) | {"region": region}
+    report = report_demo(release, region)
 
     click.echo(
         f"\nA simulated service, with invented names: {service.listeners:,} listeners in "
         f"{' and '.join(service.regions)}, {service.tracks:,} tracks, {service.days} days.\n"
     )
-    print_playlists(Release.current(home))
+    print_playlists(release)
     root = click.get_current_context().find_root()
     for title, template in _TOUR.items():
         line = template.format(**names)

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pipeline.cli.terminal import print_table, with_home
+from pipeline.cli.terminal import home_option, print_table, with_release
 from pipeline.errors import AlmanacError
 from pipeline.settings.model import MODELS
 
 if TYPE_CHECKING:
     from pipeline.report.evaluations import Evaluation
     from pipeline.stages.ranking.schedule import Schedule
-    from pipeline.store.home import Home
+    from pipeline.store.release import Release
 
 _region = click.option("--region", help="Default: the only region, or the main one.")
 _year = click.option("--year", type=click.IntRange(1900, 2999), help="Default: the newest.")
@@ -48,30 +48,29 @@ def _question(command: Callable[..., None]) -> Callable[..., None]:
 
 
 @click.group(invoke_without_command=True)
-@click.option("--home", type=click.Path(file_okay=False), help="The folder for all data.")
+@home_option
 @_region
 @click.pass_context
-def evaluate(context: click.Context, home: str | None, region: str | None) -> None:
+def evaluate(context: click.Context, region: str | None) -> None:
     """Run the papers' experiments on your data.
 
     With no command it runs paper, precision, compare and backtest, as far as the data allows.
     """
-    context.meta["home"] = home or context.meta.get("home")
     context.meta["region"] = region
     if context.invoked_subcommand is None:
-        with_home(_run_all)(home=None)
+        _run_all()
 
 
 @evaluate.command()
 @_question
 @_region
-@with_home
-def paper(home: "Home", region: str | None, **question: Any) -> None:
+@with_release
+def paper(release: "Release", region: str | None, **question: Any) -> None:
     """Summers and Popp's Tables 2 and 3 and Figures 1 to 3. OCCASION defaults to christmas."""
     from pipeline.stages.evaluation.paper import reproduce
     from pipeline.stages.evaluation.study import Question, Study
 
-    show(home, reproduce(Study(_schedule(home, region), Question(**question))))
+    _show(release, reproduce(Study(_schedule(release, region), Question(**question))))
 
 
 @evaluate.command()
@@ -80,19 +79,19 @@ def paper(home: "Home", region: str | None, **question: Any) -> None:
 @click.option("--model", type=click.Choice(MODELS), default="gaussian", show_default=True)
 @_year
 @_region
-@with_home
+@with_release
 def precision(
-    home: "Home",
+    release: "Release",
     occasions: tuple[str, ...],
     k: int,
     model: str,
     year: int | None,
     region: str | None,
 ) -> None:
-    """Precision@k from raters' labels: Summers and Popp's Table 4 and Figure 4."""
-    from pipeline.stages.evaluation import lists as evaluate_lists
+    """Precision@k from raters' labels. These are Summers and Popp's Table 4 and Figure 4."""
+    from pipeline.stages.evaluation import lists
 
-    show(home, evaluate_lists.precision(_schedule(home, region), occasions, year, k, model))
+    _show(release, lists.precision(_schedule(release, region), occasions, year, k, model))
 
 
 @evaluate.command()
@@ -101,9 +100,9 @@ def precision(
 @click.option("--hide-titles", is_flag=True, help="Hide every title and album from the default.")
 @click.option("--hide-labels", is_flag=True, help="Hide every label from the default.")
 @_region
-@with_home
+@with_release
 def compare(
-    home: "Home",
+    release: "Release",
     region: str | None,
     splits: int,
     hide_titles: bool,
@@ -111,25 +110,70 @@ def compare(
     **question: Any,
 ) -> None:
     """The default model, the paper's and a keyword search. OCCASION defaults to christmas."""
-    from pipeline.stages.evaluation import models as evaluate_models
+    from pipeline.stages.evaluation import models
     from pipeline.stages.evaluation.study import Question, Study
 
-    study = Study(_schedule(home, region), Question(**question))
-    trial = evaluate_models.Trial(splits, hide_titles, hide_labels)
-    show(home, evaluate_models.compare(study, trial))
+    study = Study(_schedule(release, region), Question(**question))
+    trial = models.Trial(splits, hide_titles, hide_labels)
+    _show(release, models.compare(study, trial))
 
 
 @evaluate.command()
 @_region
-@with_home
-def backtest(home: "Home", region: str | None) -> None:
+@with_release
+def backtest(release: "Release", region: str | None) -> None:
     """Last year's playlists against this year's listening."""
-    from pipeline.stages.evaluation import backtest as evaluate_backtest
+    from pipeline.stages.evaluation.backtest import backtest
 
-    show(home, evaluate_backtest.backtest(_schedule(home, region)))
+    _show(release, backtest(_schedule(release, region)))
 
 
-def show(home: "Home", evaluation: "Evaluation") -> None:
+@evaluate.command()
+@with_release
+def expansion(release: "Release") -> None:
+    """Suggestions for held-out playlists, beside ALS and EASE."""
+    from pipeline.stages.evaluation.expansion import evaluate_expansion
+
+    _show(release, evaluate_expansion(release))
+
+
+@evaluate.command()
+@with_release
+def ratings(release: "Release") -> None:
+    """Curators' ratings of suggestions, by playlist."""
+    from pipeline.stages.evaluation.expansion import evaluate_ratings
+
+    _show(release, evaluate_ratings(release))
+
+
+@evaluate.command()
+@with_release
+def attributes(release: "Release") -> None:
+    """The attribute models and their baselines, on held-out artists."""
+    from pipeline.stages.evaluation.attributes import evaluate_attributes
+
+    _show(release, evaluate_attributes(release))
+
+
+@evaluate.command()
+@with_release
+def placement(release: "Release") -> None:
+    """How near audio alone places a song to its co-listen embedding."""
+    from pipeline.stages.evaluation.attributes import evaluate_placement
+
+    _show(release, evaluate_placement(release))
+
+
+@evaluate.command()
+@with_release
+def separation(release: "Release") -> None:
+    """How well attributes, and raw embeddings, keep playlists apart."""
+    from pipeline.stages.evaluation.separation import evaluate_separation
+
+    _show(release, evaluate_separation(release))
+
+
+def _show(release: "Release", evaluation: "Evaluation") -> None:
     """Prints an evaluation, and saves it with its charts."""
     from pipeline.report.evaluations import save
 
@@ -138,31 +182,32 @@ def show(home: "Home", evaluation: "Evaluation") -> None:
         click.echo(note)
     click.echo()
     for result in evaluation.results:
-        print_table(result.columns, result.rows, result.title)
+        if result.rows:
+            print_table(result.columns, result.rows, result.title)
         if result.note:
             click.echo(f"{result.note}\n")
-    click.echo(f"Saved in {save(home, evaluation)}\n", err=True)
+    click.echo(f"Saved in {save(release.home, evaluation)}\n", err=True)
 
 
-def _run_all(home: "Home") -> None:
-    from pipeline.stages.evaluation import backtest as evaluate_backtest
-    from pipeline.stages.evaluation import lists as evaluate_lists
-    from pipeline.stages.evaluation import models as evaluate_models
-    from pipeline.stages.evaluation import paper as evaluate_paper
+@with_release
+def _run_all(release: "Release") -> None:
+    from pipeline.stages.evaluation import lists, models
+    from pipeline.stages.evaluation.backtest import backtest
+    from pipeline.stages.evaluation.paper import reproduce
     from pipeline.stages.evaluation.study import Question, Study
 
-    schedule = _schedule(home, None)
+    schedule = _schedule(release, None)
     study = cache(lambda: Study(schedule, Question()))
     experiments: dict[str, Callable[[], Evaluation]] = {
-        "paper": lambda: evaluate_paper.reproduce(study()),
-        "precision": lambda: evaluate_lists.precision(schedule, (), None, 50, "gaussian"),
-        "compare": lambda: evaluate_models.compare(study(), evaluate_models.Trial()),
-        "backtest": lambda: evaluate_backtest.backtest(schedule),
+        "paper": lambda: reproduce(study()),
+        "precision": lambda: lists.precision(schedule, (), None, 50, "gaussian"),
+        "compare": lambda: models.compare(study(), models.Trial()),
+        "backtest": lambda: backtest(schedule),
     }
     skipped = 0
     for name, experiment in experiments.items():
         try:
-            show(home, experiment())
+            _show(release, experiment())
         except AlmanacError as error:
             skipped += 1
             click.echo(f"Skipped {name}. {error}\n", err=True)
@@ -170,13 +215,10 @@ def _run_all(home: "Home") -> None:
         raise AlmanacError("The data allows none of these experiments, for the reasons above.")
 
 
-def _schedule(home: "Home", region: str | None) -> "Schedule":
+def _schedule(release: "Release", region: str | None) -> "Schedule":
     from pipeline.stages.evaluation.study import schedule_of
-    from pipeline.store.release import Release
 
-    return schedule_of(
-        Release.published(home), region or click.get_current_context().meta["region"]
-    )
+    return schedule_of(release, region or click.get_current_context().meta["region"])
 
 
 COMMANDS: list[click.Command] = [evaluate]

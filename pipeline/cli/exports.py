@@ -1,64 +1,95 @@
 """The options and the printing of every command that gives a list of tracks."""
 
+import functools
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from pipeline.cli.terminal import print_table
-from pipeline.playlists.exports import FORMATS, Listing
+from pipeline.cli.terminal import print_table, with_release
+from pipeline.playlists.exports import AUDIO_FILE, FORMATS, Listing
 
 if TYPE_CHECKING:
     from pipeline.store.home import Home
+    from pipeline.store.release import Release
 
 _BY_SUFFIX = {form.suffix: name for name, form in FORMATS.items()} | {".m3u": "m3u8"}
 
 
-def export_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds `--format`, `--output` and `--library`, to be passed on to `show`."""
-    command = click.option(
-        "--library",
-        type=click.Path(exists=True, file_okay=False, path_type=Path),
-        help="The music folder in which to find each track's file.",
-    )(command)
-    command = click.option(
-        "--output",
-        "-o",
-        type=click.Path(dir_okay=False, path_type=Path),
-        help="Write to this file. Its suffix is the default format.",
-    )(command)
-    return click.option(
+@dataclass(frozen=True)
+class Export:
+    """What `--format`, `--output` and `--library` ask for."""
+
+    home: "Home"
+    form: str | None
+    output: Path | None
+    library: Path | None
+
+    @property
+    def folder(self) -> Path | None:
+        """The music folder that the list is to be played from, if any."""
+        from pipeline.stages.programming.music_folder import configured
+
+        needs_files = self.form and FORMATS[self.form].needs == AUDIO_FILE
+        return self.library or (configured(self.home) if needs_files else None)
+
+    def show(self, listing: Listing, columns: Sequence[str]) -> None:
+        """Writes or prints the list. `columns` are those of the readable table."""
+        from pipeline.stages.programming.exports import exported
+        from pipeline.stages.programming.music_folder import located
+
+        if self.form is None:
+            entries = listing.entries
+            if self.library:
+                [entries], columns = located(self.home, self.library, [entries]), [*columns, "path"]
+            rows = ([entry.get(name) for name in columns] for entry in entries)
+            print_table(columns, rows, listing.title)
+            return
+        text = exported(self.home, listing, self.form, self.library).encode()
+        if self.output is None or str(self.output) == "-":
+            click.echo(text, nl=False)
+            return
+        self.output.parent.mkdir(parents=True, exist_ok=True)
+        self.output.write_bytes(text)
+        click.echo(f"Wrote {self.output}", err=True)
+
+
+def with_export(command: Callable[..., None]) -> Callable[..., None]:
+    """Like `with_release`, and passes its three options as `export`."""
+
+    @click.option(
         "--format",
         "form",
         type=click.Choice(list(FORMATS), case_sensitive=False),
         help="Default: a table to read.",
-    )(command)
+    )
+    @click.option(
+        "--output",
+        "-o",
+        type=click.Path(dir_okay=False, path_type=Path),
+        help="Write to this file. Its suffix is the default format.",
+    )
+    @click.option(
+        "--library",
+        type=click.Path(exists=True, file_okay=False, path_type=Path),
+        help="The music folder in which to find each track's file.",
+    )
+    @with_release
+    @functools.wraps(command)
+    def exporting(
+        release: "Release",
+        form: str | None,
+        output: Path | None,
+        library: Path | None,
+        **options: Any,
+    ) -> None:
+        if output and not form and not (form := _BY_SUFFIX.get(output.suffix.lower())):
+            raise click.UsageError(
+                f"The name {output.name} tells no format. "
+                f"End it in one of {', '.join(_BY_SUFFIX)}, or add --format."
+            )
+        command(release=release, export=Export(release.home, form, output, library), **options)
 
-
-def show(
-    home: "Home",
-    listing: Listing,
-    columns: Sequence[str],
-    form: str | None,
-    output: Path | None,
-    library: Path | None,
-) -> None:
-    """Writes or prints the list as the options ask. `columns` are those of the readable table."""
-    from pipeline.stages.programming.exports import exported, located
-
-    if output and not form and not (form := _BY_SUFFIX.get(output.suffix.lower())):
-        raise click.UsageError(f"The name {output.name} tells no format. Add --format.")
-    if form is None:
-        if library:
-            [listing], columns = located(home, [listing], library), [*columns, "path"]
-        rows = ([entry.get(name) for name in columns] for entry in listing.entries)
-        print_table(columns, rows, listing.title)
-        return
-    text = exported(home, listing, form, library).encode()
-    if output is None or str(output) == "-":
-        click.echo(text, nl=False)
-        return
-    output.parent.mkdir(parents=True, exist_ok=True)
-    output.write_bytes(text)
-    click.echo(f"Wrote {output}", err=True)
+    return exporting

@@ -25,7 +25,7 @@ def occasions(
     discovered: bool,
     name: str | None,
 ) -> None:
-    """Lists each occasion with its status, and the reason for it.
+    """List each occasion with its status, and the reason for it.
 
     Without OCCASION or --year it shows the latest and the next time of each. To name a discovery:
 

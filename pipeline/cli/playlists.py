@@ -2,15 +2,13 @@
 
 import re
 from datetime import date, datetime
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
-from pipeline.cli.exports import export_options, show
-from pipeline.cli.terminal import with_home
+from pipeline.cli.exports import Export, with_export
 
 if TYPE_CHECKING:
-    from pipeline.store.home import Home
     from pipeline.store.release import Release
 
 _DURATION = re.compile(r"(?:(\d{1,3}(?:\.\d+)?)\s*[h:]\s*)?(?:(\d{1,5})\s*(?:m|min)?)?")
@@ -45,31 +43,33 @@ _date = click.option(
 @click.option("--candidates", is_flag=True, help="Every song considered, as a list to approve.")
 @click.option("--recipe", help='Only tracks with these attributes, such as "calm instrumental".')
 @click.option("--order", type=click.Choice(["smooth", "arc"]), help="Order by sound, not by rank.")
-@export_options
-@with_home
+@with_export
 def playlist(
-    home: "Home",
+    release: "Release",
+    export: Export,
     occasion: tuple[str, ...],
     region: str | None,
     year: int | None,
+    size: int | None,
+    minutes: int | None,
     candidates: bool,
-    **options: Any,
+    recipe: str | None,
+    order: str | None,
 ) -> None:
-    """Prints an occasion's playlist, by default the newest."""
-    from pipeline.stages.programming import listings
-    from pipeline.store.release import Release
+    """Print an occasion's playlist, by default the newest."""
+    from pipeline.stages.programming.listings import read_candidates, read_playlist
 
-    wanted = (Release.published(home), " ".join(occasion), region, year)
-    shape = {name: options.pop(name) for name in ("size", "minutes", "recipe", "order")}
+    wanted = (release, " ".join(occasion), region, year)
     if not candidates:
-        listing = listings.read_playlist(*wanted, **shape)
-        show(home, listing, ["position", "title", "artist", "reason"], **options)
+        listing = read_playlist(
+            *wanted, size=size, minutes=minutes, recipe=recipe, order=order, folder=export.folder
+        )
+        export.show(listing, ["position", "title", "artist", "reason"])
         return
-    if shape["minutes"] or shape["recipe"] or shape["order"]:
+    if minutes or recipe or order:
         raise click.UsageError("--duration, --recipe and --order shape a playlist, not candidates.")
-    listing = listings.read_candidates(*wanted, size=shape["size"])
     columns = ["position", "track_id", "title", "artist", "verdict", "probability", "reason"]
-    show(home, listing, columns, **options)
+    export.show(read_candidates(*wanted, size=size), columns)
 
 
 @click.command()
@@ -79,47 +79,47 @@ def playlist(
 @_size
 @_duration
 @click.option("--publish", is_flag=True, help="Write every region's files in the home instead.")
-@export_options
-@with_home
+@with_export
 def station(
-    home: "Home",
+    release: "Release",
+    export: Export,
     day: datetime | None,
     region: str | None,
     year: int | None,
     size: int | None,
     minutes: int | None,
     publish: bool,
-    **options: Any,
 ) -> None:
-    """Prints the playlist for a date: its occasions, the season, and steady favourites."""
-    from pipeline.stages.programming.station import publish_station, read_station
-    from pipeline.store.release import Release
+    """Print the playlist for a date.
 
-    release = Release.published(home)
+    It blends the occasions that are on air with the season and steady favourites.
+    """
+    from pipeline.stages.programming.station import publish_station, read_station
+
     if publish:
-        if any((region, year, size, minutes, *options.values())):
+        if any((region, year, size, minutes, export.form, export.library)):
             raise click.UsageError("--publish follows almanac.toml, and takes only --date.")
         click.echo("\n".join(map(str, publish_station(release, day and day.date()))))
         return
-    listing = read_station(release, *_place_and_day(release, region, day, year), size, minutes)
+    when = _place_and_day(release, region, day, year)
+    listing = read_station(release, *when, size=size, minutes=minutes, folder=export.folder)
     if not listing.entries:
         raise click.ClickException("The station has nothing to play. Run `almanac run` first.")
-    show(home, listing, ["position", "title", "artist", "occasion"], **options)
+    export.show(listing, ["position", "title", "artist", "occasion"])
 
 
 @click.command("off-season")
 @_date
 @region_option
-@export_options
-@with_home
-def off_season(home: "Home", day: datetime | None, region: str | None, **options: Any) -> None:
-    """Prints the tracks to keep out of rotation on a date."""
+@with_export
+def off_season(
+    release: "Release", export: Export, day: datetime | None, region: str | None
+) -> None:
+    """Print the tracks to keep out of rotation on a date."""
     from pipeline.stages.programming.station import read_off_season
-    from pipeline.store.release import Release
 
-    release = Release.published(home)
     listing = read_off_season(release, *_place_and_day(release, region, day))
-    show(home, listing, ["occasion", "title", "artist", "track_id"], **options)
+    export.show(listing, ["occasion", "title", "artist", "track_id"])
 
 
 def _place_and_day(

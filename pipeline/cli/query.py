@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pipeline.cli.terminal import print_table, with_home
+from pipeline.cli.terminal import print_records, print_table, with_home
 
 if TYPE_CHECKING:
     from pipeline.store.home import Home
@@ -25,29 +25,15 @@ _format = click.option(
 @with_home
 def sql(home: "Home", query: str, form: str) -> None:
     """Query the published tables. `show tables` lists them."""
-    from pipeline.playlists.exports import csv_text
-    from pipeline.stages.status import answer
-
-    columns, rows = answer(home, query, TABLE_ROWS + 1 if form == "table" else None)
-    if form == "csv":
-        click.echo(csv_text(columns, rows), nl=False)
-    elif form == "json":
-        records = [dict(zip(columns, row, strict=True)) for row in rows]
-        click.echo(json.dumps(records, default=str, ensure_ascii=False, indent=1))
-    else:
-        print_table(columns, rows[:TABLE_ROWS])
-        if len(rows) > TABLE_ROWS:
-            click.echo(f"Only the first {TABLE_ROWS:,} rows. --format csv prints all.", err=True)
+    _print_answer(home, query, form)
 
 
 @click.command()
 @_format
-@click.option("--home", help="The folder for all data.")
-@click.pass_context
-def sources(context: click.Context, form: str, home: str | None) -> None:
+@with_home
+def sources(home: "Home", form: str) -> None:
     """List the loaded files, and what became of their rows."""
-    query = "select * exclude (loaded_at) from sources order by file, loaded_at"
-    context.invoke(sql, query=query, form=form, home=home)
+    _print_answer(home, "select * exclude (loaded_at) from sources order by file, loaded_at", form)
 
 
 @click.command()
@@ -62,7 +48,7 @@ def status(home: "Home") -> None:
         published = f"{release.manifest.published_at:%Y-%m-%d %H:%M} UTC"
         click.echo(f"{home.path}: release {number}, published {published}\n")
         for title, rows in summaries(release).items():
-            _print_records(rows, title)
+            print_records(rows, title)
     else:
         click.echo(f"{home.path}: nothing is loaded. Try `almanac run FILE` or `almanac demo`.")
     for note in notes(release):
@@ -74,14 +60,26 @@ def print_playlists(release: "Release") -> None:
     from pipeline.stages.status import summary
 
     rows = summary(release, "playlists")
-    _print_records(rows, "Playlists")
+    print_records(rows, "Playlists")
     advice = "`almanac playlist OCCASION` prints one." if rows else "No occasion has a playlist."
-    click.echo(f"{advice} `almanac occasions` gives each occasion's reason.", err=True)
+    click.echo(f"{advice} `almanac occasions` gives each occasion's reason,", err=True)
+    click.echo("and `almanac report --open` shows it all in a browser.", err=True)
 
 
-def _print_records(rows: list[dict[str, object]], title: str) -> None:
-    if rows:
-        print_table(list(rows[0]), [list(row.values()) for row in rows], title)
+def _print_answer(home: "Home", query: str, form: str) -> None:
+    from pipeline.playlists.exports import csv_text
+    from pipeline.stages.status import answer
+
+    columns, rows = answer(home, query, TABLE_ROWS + 1 if form == "table" else None)
+    if form == "csv":
+        click.echo(csv_text(columns, rows), nl=False)
+    elif form == "json":
+        records = [dict(zip(columns, row, strict=True)) for row in rows]
+        click.echo(json.dumps(records, default=str, ensure_ascii=False, indent=1))
+    else:
+        print_table(columns, rows[:TABLE_ROWS])
+        if len(rows) > TABLE_ROWS:
+            click.echo(f"Only the first {TABLE_ROWS:,} rows. --format csv prints all.", err=True)
 
 
 COMMANDS: list[click.Command] = [sql, status, sources]

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 @click.option("--open", "opens", is_flag=True, help="Show it in the browser.")
 @with_home
 def report(home: "Home", opens: bool) -> None:
-    """Writes the HTML report, and prints the path of its front page.
+    """Write the HTML report, and print the path of its front page.
 
     The report is the home's `report` folder. It needs no network, and can be copied anywhere.
     """

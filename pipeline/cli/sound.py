@@ -1,13 +1,12 @@
-"""`expand`, `rate`, `describe`, `search`, `order` and `attributes`, and their evaluations."""
+"""`expand`, `rate`, `describe`, `search`, `order` and `attributes`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
-from pipeline.cli import evaluate
-from pipeline.cli.exports import export_options, show
-from pipeline.cli.terminal import print_table, with_home
+from pipeline.cli.exports import Export, with_export
+from pipeline.cli.terminal import print_table, with_home, with_release
 
 if TYPE_CHECKING:
     from pipeline.store.home import Home
@@ -29,19 +28,25 @@ _occasion = click.option(
     help="The poster's goes by attributes alone. The default joins it with co-listening.",
 )
 @_occasion
-@export_options
-@with_home
+@with_export
 def expand(
-    home: "Home", file: str, size: int, method: str, occasions: tuple[str, ...], **options: Any
+    release: "Release",
+    export: Export,
+    file: str,
+    size: int,
+    method: str,
+    occasions: tuple[str, ...],
 ) -> None:
-    """Suggests more tracks for each playlist in FILE, or for the loaded playlist of that name."""
+    """Suggest more tracks for each playlist in a file.
+
+    FILE may also be the name of a loaded playlist.
+    """
     from pipeline.stages.sound.expand import expand
 
-    release = _published(home)
     listing = expand(
         release, file, size, by_attributes=method == "poster", occasions=_slugs(release, occasions)
     )
-    show(home, listing, ["playlist", "position", "track_id", "title", "artist"], **options)
+    export.show(listing, ["playlist", "position", "track_id", "title", "artist"])
 
 
 @click.command()
@@ -53,7 +58,10 @@ def expand(
 def rate(
     home: "Home", playlist: str, rating: str | None, tracks: tuple[str, ...], by: str | None
 ) -> None:
-    """Rates suggestions for a playlist, or loads `expand`'s CSV with its ratings filled in."""
+    """Rate the suggestions for a playlist.
+
+    Or load FILE, the CSV of `expand` with its ratings filled in.
+    """
     from pipeline.stages.sound import ratings
 
     if rating and tracks:
@@ -67,12 +75,15 @@ def rate(
 
 @click.command()
 @click.argument("file")
-@with_home
-def describe(home: "Home", file: str) -> None:
-    """Describes each playlist in FILE, or the loaded playlist of that name, as a recipe."""
+@with_release
+def describe(release: "Release", file: str) -> None:
+    """Describe each playlist in a file as a recipe.
+
+    FILE may also be the name of a loaded playlist.
+    """
     from pipeline.stages.sound.recipes import describe
 
-    table = describe(_published(home), file)
+    table = describe(release, file)
     print_table(table.columns, table.rows())
 
 
@@ -82,101 +93,53 @@ def describe(home: "Home", file: str) -> None:
 @click.option("--size", type=click.IntRange(min=1), default=20, help="At most this many: 20.")
 @click.option("--order", type=_ORDERS, help="Order by sound, not by fit.")
 @_occasion
-@export_options
-@with_home
+@with_export
 def search(
-    home: "Home",
+    release: "Release",
+    export: Export,
     recipe: tuple[str, ...],
     like: str | None,
     size: int,
     order: str | None,
     occasions: tuple[str, ...],
-    **options: Any,
 ) -> None:
-    """Builds a playlist from a RECIPE such as "calm instrumental jazz", or around a track."""
+    """Build a playlist from a recipe, or around a track.
+
+    A RECIPE is words such as "calm instrumental jazz".
+    """
     if not recipe and like is None:
         raise click.UsageError("Give a recipe, --like TRACK, or both.")
     from pipeline.stages.sound.search import search
 
-    release, words = _published(home), " ".join(recipe) if recipe else None
+    words = " ".join(recipe) if recipe else None
     listing = search(release, words, like, size, order=order, occasions=_slugs(release, occasions))
-    show(home, listing, listing.columns, **options)
+    export.show(listing, listing.columns)
 
 
 @click.command()
 @click.argument("file")
 @click.option("--by", type=_ORDERS, default="smooth", help="Smooth steps, or an arc of energy.")
-@export_options
-@with_home
-def order(home: "Home", file: str, by: str, **options: Any) -> None:
-    """Orders each playlist in FILE, or the loaded playlist of that name, by its sound."""
+@with_export
+def order(release: "Release", export: Export, file: str, by: str) -> None:
+    """Order each playlist in a file by its sound.
+
+    FILE may also be the name of a loaded playlist.
+    """
     from pipeline.stages.sound.recipes import reordered
 
-    listing = reordered(_published(home), file, by)
-    show(home, listing, listing.columns, **options)
+    listing = reordered(release, file, by)
+    export.show(listing, listing.columns)
 
 
 @click.command()
 @click.argument("track", nargs=-1)
-@with_home
-def attributes(home: "Home", track: tuple[str, ...]) -> None:
-    """Lists the attributes that recipes can use, or those of one TRACK."""
+@with_release
+def attributes(release: "Release", track: tuple[str, ...]) -> None:
+    """List the attributes that recipes can use, or one track's."""
     from pipeline.stages.sound import recipes
 
-    release = _published(home)
     table = recipes.of_track(release, " ".join(track)) if track else recipes.vocabulary(release)
     print_table(table.columns, table.rows())
-
-
-@evaluate.evaluate.command("expansion")
-@with_home
-def _expansion(home: "Home") -> None:
-    """Suggestions for held-out playlists, beside popularity, ALS and EASE."""
-    from pipeline.stages.evaluation.expansion import evaluate_expansion
-
-    evaluate.show(home, evaluate_expansion(_published(home)))
-
-
-@evaluate.evaluate.command("ratings")
-@with_home
-def _ratings(home: "Home") -> None:
-    """Curators' ratings of suggestions, by playlist."""
-    from pipeline.stages.evaluation.expansion import evaluate_ratings
-
-    evaluate.show(home, evaluate_ratings(_published(home)))
-
-
-@evaluate.evaluate.command("attributes")
-@with_home
-def _attributes(home: "Home") -> None:
-    """The attribute models on held-out artists, beside their baselines."""
-    from pipeline.stages.evaluation.attributes import evaluate_attributes
-
-    evaluate.show(home, evaluate_attributes(_published(home)))
-
-
-@evaluate.evaluate.command("placement")
-@with_home
-def _placement(home: "Home") -> None:
-    """How near audio alone places a song to its co-listen embedding."""
-    from pipeline.stages.evaluation.attributes import evaluate_placement
-
-    evaluate.show(home, evaluate_placement(_published(home)))
-
-
-@evaluate.evaluate.command("separation")
-@with_home
-def _separation(home: "Home") -> None:
-    """How well the attribute space and the raw embeddings keep playlists apart."""
-    from pipeline.stages.evaluation.separation import evaluate_separation
-
-    evaluate.show(home, evaluate_separation(_published(home)))
-
-
-def _published(home: "Home") -> "Release":
-    from pipeline.store.release import Release
-
-    return Release.published(home)
 
 
 def _slugs(release: "Release", occasions: tuple[str, ...]) -> list[str]:

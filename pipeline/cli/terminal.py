@@ -1,20 +1,44 @@
-"""What all commands share: the home option, progress, tables and errors."""
+"""What all commands share: the home option, the list of commands, tables and errors."""
 
 import functools
-import logging
-import re
+import shutil
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
-from pipeline import progress
+from pipeline.cli.messages import show_messages
 from pipeline.errors import AlmanacError
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-_HOME_HELP = "The folder for all data. Default: $ALMANAC_HOME, else ./almanac-home."
+# In `--help`, the heading of the modules whose own name does not serve as one.
+_HEADINGS = {
+    "demo": "loading",
+    "load": "loading",
+    "occasions": "playlists",
+    "evaluate": "looking",
+    "report": "looking",
+    "query": "looking",
+}
+# A pipe has no edge to wrap at.
+_ENDLESS = 10_000
+
+
+def _keep_home(context: click.Context, _: click.Parameter, path: Path | None) -> None:
+    if path:
+        context.meta["home"] = path
+
+
+# Groups and commands all take it, and the last that is given holds.
+home_option = click.option(
+    "--home",
+    type=click.Path(file_okay=False, path_type=Path),
+    expose_value=False,
+    callback=_keep_home,
+    help="The folder for all data. Default: $ALMANAC_HOME, else ./almanac-home.",
+)
 
 
 class Almanac(click.Group):
@@ -22,16 +46,21 @@ class Almanac(click.Group):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.params.append(
-            click.Option(["--home"], expose_value=False, callback=_keep_home, help=_HOME_HELP)
-        )
+        home_option(self)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """By subject and in the order of use, each with the whole of its first sentence."""
+        sections = defaultdict(list)
+        for name, command in self.commands.items():
+            module = command.callback.__module__.rpartition(".")[2]
+            summary = command.get_short_help_str(_ENDLESS)
+            sections[_HEADINGS.get(module, module)].append((f"{name:<10}", summary))
+        for heading, rows in sections.items():
+            with formatter.section(heading.capitalize()):
+                formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> Any:
-        progress.log.handlers = [_Messages()]
-        progress.log.propagate = False
-        progress.log.setLevel(logging.INFO)
-        if sys.stderr.isatty():
-            progress.display.set(_bar)
+        show_messages()
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
@@ -45,15 +74,28 @@ class Almanac(click.Group):
 def with_home(command: Callable[..., None]) -> Callable[..., None]:
     """Adds `--home`, and passes the opened home, its catalog in good repair, as `home`."""
 
-    @click.option("--home", type=click.Path(file_okay=False, path_type=Path), help=_HOME_HELP)
+    @home_option
     @functools.wraps(command)
-    def opened(home: Path | None, **options: Any) -> None:
+    def opened(**options: Any) -> None:
         from pipeline.store import catalog
         from pipeline.store.home import Home
 
-        found = Home.open(home or click.get_current_context().meta.get("home"))
-        catalog.repair(found)
-        command(home=found, **options)
+        home = Home.open(click.get_current_context().meta.get("home"))
+        catalog.repair(home)
+        command(home=home, **options)
+
+    return opened
+
+
+def with_release(command: Callable[..., None]) -> Callable[..., None]:
+    """Like `with_home`, but passes the published `release`, and refuses a home that has none."""
+
+    @with_home
+    @functools.wraps(command)
+    def opened(**options: Any) -> None:
+        from pipeline.store.release import Release
+
+        command(release=Release.published(options.pop("home")), **options)
 
     return opened
 
@@ -61,53 +103,18 @@ def with_home(command: Callable[..., None]) -> Callable[..., None]:
 def print_table(
     columns: Sequence[str], rows: Iterable[Sequence[Any]], title: str | None = None
 ) -> None:
-    """Prints rows for a person. Their text is never read as markup or as terminal codes."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
+    from pipeline.cli.tables import laid_out
 
-    rows = list(rows)
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for index, name in enumerate(columns):
-        is_number = any(isinstance(row[index], int | float) for row in rows)
-        table.add_column(
-            Text(_cell(name)), justify="right" if is_number else "left", overflow="fold"
-        )
-    for row in rows:
-        table.add_row(*(Text(_cell(value)) for value in row))
-    console = Console(width=None if sys.stdout.isatty() else 10_000)
-    if title:
-        console.print(Text(_cell(title), style="bold"))
-    console.print(table)
-    if title:
-        console.print()
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else _ENDLESS
+    click.echo(laid_out(columns, rows, title, width), nl=False)
 
 
-def _cell(value: Any) -> str:
-    if isinstance(value, float):
-        return f"{value:.0f}" if abs(value) >= 1e4 else f"{value:.4g}"
-    return "" if value is None else _CONTROL.sub(" ", str(value))
-
-
-def _keep_home(context: click.Context, _: click.Parameter, value: str | None) -> None:
-    context.meta["home"] = value
+def print_records(records: Sequence[Mapping[str, Any]], title: str) -> None:
+    """Like `print_table`, for rows that name their columns. It prints nothing for none."""
+    if records:
+        print_table(list(records[0]), [list(record.values()) for record in records], title)
 
 
 def _is_out_of_room(error: Exception) -> bool:
     """DuckDB and Polars report a full disk with errors of their own."""
     return "No space left on device" in str(error)
-
-
-class _Messages(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        prefix = "Warning: " if record.levelno >= logging.WARNING else ""
-        print(prefix + record.getMessage(), file=sys.stderr)
-
-
-def _bar(items: Iterable[Any], label: str, total: int | None) -> Iterator[Any]:
-    from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import track
-
-    yield from track(items, f"{escape(label):<28}", total, console=Console(stderr=True))

@@ -5,15 +5,27 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
-from pipeline.playlists.entries import Entry, duration_ms
+from pipeline.playlists.entries import USUAL_DURATION_MS, Entry, duration_ms
 from pipeline.settings.playlists import Playlists
 
 ARTIST_CAP = 4
 # About an hour of air. Some occasions' music is the work of two or three bands, so the default
 # cap gives way until the list is this long.
 SHORT_LIST = 15
+# A large service has a hundred thousand Christmas songs. The artist cap never passes over so many.
+SPARE_CANDIDATES = 5_000
 # What a person asked for claims its place before what the evidence found.
 _CLAIMS = {"pinned": 0, "approved": 1}
+
+
+def slots(rules: Playlists) -> float:
+    """About how many tracks the size or the running time holds."""
+    return rules.minutes * 60_000 / USUAL_DURATION_MS if rules.minutes else rules.size
+
+
+def reach(rules: Playlists) -> int:
+    """How far down its candidates a list looks."""
+    return round(slots(rules)) + SPARE_CANDIDATES
 
 
 def fit_to_air(candidates: Sequence[Entry], rules: Playlists) -> list[Entry]:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pipeline import resources
-from pipeline.playlists.entries import USUAL_DURATION_MS, Entry
-from pipeline.playlists.selection import SHORT_LIST, chosen, spaced
+from pipeline.playlists.entries import Entry
+from pipeline.playlists.selection import SHORT_LIST, chosen, slots, spaced
 from pipeline.settings.playlists import Playlists
 
 # Of the air that the occasions leave, the season's music gets this and the favourites the rest.
@@ -39,23 +39,23 @@ def blend(
     must_fill: bool = False,
 ) -> list[Entry]:
     """One day's station. It depends on the seed and the tracks' ids, and on no clock or state."""
-    slots = rules.minutes * 60_000 / USUAL_DURATION_MS if rules.minutes else rules.size
-    depth = max(round(DEPTH * slots), MIN_DEPTH)
+    size = slots(rules)
+    depth = max(round(DEPTH * size), MIN_DEPTH)
     if any(source.share >= 1 and source.entries for source in occasions):
         occasions = [source for source in occasions if source.share >= FAINT]
     asked = sum(source.share for source in occasions if source.entries)
     # A short list shrinks its share, or it would be heard whole from its first day to its last.
     sources = [
-        Source(each.entries[:depth], each.share / max(1, asked) * min(1, len(each.entries) / slots))
+        Source(each.entries[:depth], each.share / max(1, asked) * min(1, len(each.entries) / size))
         for each in occasions
     ]
     # On its own day an occasion loops rather than be padded, if it has an hour of music.
     if asked >= 1 and not must_fill:
         alone = _mixed(sources, rules, seed)
-        if len(alone) >= min(SHORT_LIST, slots):
+        if len(alone) >= min(SHORT_LIST, size):
             return alone
     left = 1 - sum(source.share for source in sources)
-    seasonal = left * SEASON_SHARE * min(1, len(season) / slots)
+    seasonal = left * SEASON_SHARE * min(1, len(season) / size)
     fillers = [Source(season[:depth], seasonal), Source(favourites, left - seasonal)]
     return _mixed([*sources, *fillers], rules, seed)
 

@@ -84,18 +84,17 @@ def example_playlists(simulator: Simulator) -> dict[str, str]:
     return {kind: names.filter(names.str.starts_with(start))[0] for kind, start in starts.items()}
 
 
-def report_demo(home: Home) -> Path:
+def report_demo(release: Release, region: str) -> Path:
     """Runs the quicker experiments of both papers, and writes the report with their charts."""
-    release = Release.current(home)
-    schedule = schedule_of(release, "US")
+    schedule = schedule_of(release, region)
     for evaluation in (
         reproduce(Study(schedule, Question())),
         backtest(schedule),
         evaluate_attributes(release),
         evaluate_separation(release),
     ):
-        evaluations.save(home, evaluation)
-    return write_report(home)
+        evaluations.save(release.home, evaluation)
+    return write_report(release.home)
 
 
 def _write(rows: pl.DataFrame, folder: Path, name: str) -> Path:

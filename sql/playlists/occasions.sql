@@ -1,9 +1,11 @@
+-- Every occurrence, oldest first, with what its list holds.
 with lists as (
     select
         occasion,
         region,
         year,
-        count(position) as entries
+        count(position) as entries,
+        count(probability) as ranked
     from candidates
     group by occasion, region, year
 )
@@ -17,6 +19,7 @@ select
     occasions.status,
     occasions.reason,
     coalesce(lists.entries > 0, false) as has_playlist,
+    coalesce(lists.ranked > 0, false) as has_ranking,
     lists.entries is not null as has_candidates
 from occasions
 left join lists

@@ -1,3 +1,4 @@
+-- The regions that have listening, the one with most first.
 select region
 from day_totals
 group by region

@@ -6,6 +6,7 @@ def test_a_run_with_nothing_new_publishes_nothing_but_restores_the_files(simulat
     shutil.rmtree(home.path / "playlists")
     result = almanac("run")
     assert "up to date" in result.stderr
+    assert "almanac report" in result.stderr
     assert "christmas" in result.stdout
     assert home.manifest() == before
     assert (home.path / "playlists/US/christmas.csv").exists()

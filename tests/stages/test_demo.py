@@ -33,6 +33,7 @@ def test_the_demo_shows_playlists_says_it_is_simulated_and_leaves_days_for_airfl
     assert (home.path / "report" / "index.html").as_uri() in shown
     carols = "select title from playlists where occasion = 'christmas' and basis = 'forecast'"
     assert any(title in shown for (title,) in published.query(home, carols))
+    assert almanac("playlist", "halloween", "--size", 5).stdout in shown
     ((last,),) = published.query(home, "select max(day) from engagement")
     assert date.today() - last < timedelta(14)
     assert len(list((home.path / "drop").iterdir())) == 7

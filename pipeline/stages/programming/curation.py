@@ -64,6 +64,7 @@ def write_sheet(
         raise AlmanacError(f"{path.name} must end in .xlsx or .csv.")
     listing = read_candidates(Release.published(home), occasion, region, year)
     entries = [entry | {"only_in": region and parse_region(region)} for entry in listing.entries]
+    path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(sheets.sheet_bytes(entries, path.suffix))
     return len(entries)
 

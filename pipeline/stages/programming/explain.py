@@ -8,7 +8,7 @@ from pipeline.playlists.selection import ARTIST_CAP
 from pipeline.settings.playlists import Playlists
 from pipeline.stages.programming.catalogue import versions
 from pipeline.stages.programming.choices import find_playlist
-from pipeline.stages.programming.listings import candidates_of, in_year
+from pipeline.stages.programming.listings import entries_of, in_year
 from pipeline.store.lookup import find_track
 from pipeline.store.release import Release
 
@@ -32,9 +32,9 @@ def explain(
     tracks = {each["track_id"]: each for each in versions(release, [track_id]).to_dicts()}
     about = {"occasion": slug, "region": region, "track_ids": list(tracks)}
     evidence = release.records(resources.sql("playlists/evidence"), **about)
-    candidates = candidates_of(release, occurrence).get(year, [])
-    entries = [each for each in candidates if each["position"]]
-    candidate = next((each for each in candidates if each["track_id"] in tracks), None)
+    entries = entries_of(release, occurrence)
+    sql = resources.sql("playlists/verdict")
+    candidate = next(iter(release.records(sql, **about, year=year)), None)
     track = caption(tracks[track_id])
     place = f"the playlist for {occurrence['name']} {year} ({region})"
     if entry := next((each for each in entries if each["track_id"] in tracks), None):

@@ -1,15 +1,14 @@
-"""Lists as text and as files, their tracks resolved to the user's music folder."""
+"""Lists as text and as files in the home."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from pipeline import resources
 from pipeline.errors import AlmanacError
 from pipeline.playlists.entries import caption
 from pipeline.playlists.exports import AUDIO_FILE, FORMATS, Listing, one_line
 from pipeline.progress import log
 from pipeline.stages.programming.listings import published_lists
+from pipeline.stages.programming.music_folder import configured, located
 from pipeline.store.files import replacing
 from pipeline.store.home import Home
 from pipeline.store.release import Release
@@ -17,26 +16,12 @@ from pipeline.store.release import Release
 _ADVICE = {AUDIO_FILE: "Name your music folder with --library, or load tracks with a `path`."}
 
 
-def located(home: Home, listings: Sequence[Listing], folder: Path | None = None) -> list[Listing]:
-    """The lists with their files in `folder`, else in the settings' library, else as loaded."""
-    configured = home.settings.playlists.library
-    folder = folder or (home.path / Path(configured).expanduser() if configured else None)
-    if folder is None:
-        return list(listings)
-    from pipeline.playlists import library
-
-    folder = folder.resolve()
-    files = library.index(folder, home.path / "cache" / f"{resources.digest(folder)}.parquet")
-    entries = [entry for listing in listings for entry in listing.entries]
-    found = iter(library.resolved(entries, folder, files))
-    return [replace(each, entries=[next(found) for _ in each.entries]) for each in listings]
-
-
 def exported(home: Home, listing: Listing, name: str, folder: Path | None = None) -> str:
     """The list in the named format. Tracks that its target could not find are reported."""
     form = FORMATS[name]
     if form.needs or folder:
-        [listing] = located(home, [listing], folder)
+        [entries] = located(home, folder or configured(home), [listing.entries])
+        listing = replace(listing, entries=entries)
     misses, total = form.misses(listing), len(listing.entries)
     if misses and len(misses) == total:
         problem = f"No {form.needs} is known for any of these {total} tracks"
@@ -80,14 +65,18 @@ def replace_files(
     """
     folder = home.path / name
     try:
-        found = located(home, list(listings.values()))
+        found = located(home, configured(home), [each.entries for each in listings.values()])
     except AlmanacError as error:
         # A player is better off with yesterday's list than with none.
         log.warning("%s Until then the files in %s stay as they are.", error, folder)
         return []
+    listings = {
+        stem: replace(listing, entries=entries)
+        for (stem, listing), entries in zip(listings.items(), found, strict=True)
+    }
     texts = {
         folder / f"{stem}{form.suffix}": form.text(listing)
-        for stem, listing in zip(listings, found, strict=True)
+        for stem, listing in listings.items()
         for form in FORMATS.values()
         if not form.needs or len(form.misses(listing)) < len(listing.entries)
     }

@@ -1,16 +1,20 @@
 """Reads playlists for people. Only a recipe or an order needs more than the small tables."""
 
+import sys
 from itertools import groupby
 from operator import itemgetter
+from pathlib import Path
 
 import msgspec
 
+from pipeline import resources
 from pipeline.errors import AlmanacError
-from pipeline.playlists.entries import FIT_TO_PLAY, Entry, numbered
+from pipeline.playlists.entries import Entry, numbered
 from pipeline.playlists.exports import Listing
-from pipeline.playlists.selection import fit_to_air, spaced
+from pipeline.playlists.selection import fit_to_air, reach, spaced
 from pipeline.settings.playlists import Playlists
 from pipeline.stages.programming.choices import find_playlist
+from pipeline.stages.programming.music_folder import playable
 from pipeline.store.release import Release
 from pipeline.store.tables.playlists import PLAYLISTS
 
@@ -37,15 +41,15 @@ def published_lists(release: Release) -> dict[tuple[str, str, int], Listing]:
     return {key: _listing(occurrences[key], list(entries)) for key, entries in lists}
 
 
-def candidates_of(release: Release, occurrence: Entry) -> dict[int, list[Entry]]:
-    """The candidates of an occasion in a region, by year and best first."""
-    sql = "from candidates where occasion = $occasion and region = $region order by year, priority"
-    rows = release.records(sql, occasion=occurrence["occasion"], region=occurrence["region"])
-    return {year: list(group) for year, group in groupby(rows, itemgetter("year"))}
+def entries_of(release: Release, occurrence: Entry) -> list[Entry]:
+    """The entries of an occurrence's published playlist."""
+    return release.records(resources.sql("playlists/entries"), **_key(occurrence))
 
 
-def fit_to_play(candidates: list[Entry]) -> list[Entry]:
-    return [entry for entry in candidates if entry["verdict"] in FIT_TO_PLAY]
+def pool_of(release: Release, occurrence: Entry, rules: Playlists | None) -> list[Entry]:
+    """The candidates fit to play, best first: those in the rules' reach, or with no rules all."""
+    depth = reach(rules) if rules else sys.maxsize
+    return release.records(resources.sql("playlists/pool"), **_key(occurrence), reach=depth)
 
 
 def in_year(occurrences: list[Entry], year: int | None) -> Entry:
@@ -68,20 +72,26 @@ def read_playlist(
     minutes: int | None = None,
     recipe: str | None = None,
     order: str | None = None,
+    folder: Path | None = None,
 ) -> Listing:
-    """The published playlist, or another from the same candidates. Raises if there is none."""
+    """The published playlist, or another from the same candidates. Raises if there is none.
+
+    A size or a running time is filled from the music `folder`, if one is given.
+    """
     occurrences = find_playlist(release, occasion, region)
     occurrence = in_year(occurrences, year)
     if not occurrence["has_playlist"]:
         raise AlmanacError(_why_none(occurrence, occurrences))
     rules = rules_with(release, size, minutes)
+    folder = folder if size or minutes else None
     if size or minutes or recipe:
-        candidates = fit_to_play(candidates_of(release, occurrence)[occurrence["year"]])
-        entries = fit_to_air(
-            _matching(release, recipe, candidates) if recipe else candidates, rules
-        )
+        # A recipe or a folder can pass over any number of candidates.
+        pool = pool_of(release, occurrence, None if recipe or folder else rules)
+        if folder:
+            [pool] = playable(release.home, folder, [pool])
+        entries = fit_to_air(_matching(release, recipe, pool) if recipe else pool, rules)
     else:
-        entries = list(published_lists(release)[_KEY(occurrence)].entries)
+        entries = entries_of(release, occurrence)
     if not entries:
         raise AlmanacError(f"No track of {_place(occurrence)} fits. Loosen the recipe or the time.")
     if order:
@@ -100,15 +110,17 @@ def read_candidates(
 ) -> Listing:
     """Every song considered for a playlist, with its verdict: the list for a person to approve."""
     occurrences = find_playlist(release, occasion, region)
-    by_year = candidates_of(release, occurrences[0])
-    ranked = [each for each, rows in by_year.items() if any(r["probability"] for r in rows)]
-    occurrence = in_year(occurrences, year or max(ranked or by_year, default=None))
-    if occurrence["year"] not in by_year:
+    listed = [each["year"] for each in occurrences if each["has_candidates"]]
+    ranked = [each["year"] for each in occurrences if each["has_ranking"]]
+    occurrence = in_year(occurrences, year or max(ranked or listed, default=None))
+    if not occurrence["has_candidates"]:
         raise AlmanacError(_why_none(occurrence, occurrences))
-    entries = by_year[occurrence["year"]]
-    if year is None:
+    sql = resources.sql("playlists/candidates")
+    entries = release.records(sql, **_key(occurrence), most=size)
+    if year is None and max(listed) > occurrence["year"]:
         # Pins on an occasion without a playlist go to its next year, which has no ranking.
-        ruled = {entry["song_id"]: entry for entry in by_year[max(by_year)]}
+        ahead = release.records(sql, **_key(occurrence | {"year": max(listed)}), most=None)
+        ruled = {entry["song_id"]: entry for entry in ahead}
         entries = [
             entry | _verdict_of(ruled.pop(entry["song_id"], entry)) for entry in entries
         ] + list(ruled.values())
@@ -129,12 +141,18 @@ def _why_none(occurrence: Entry, occurrences: list[Entry]) -> str:
         return f"{lines[0]} Years that have one: {', '.join(years)}."
     if candidates:
         lines.append(f"`almanac playlist {slug} --candidates` gives a shortlist to approve.")
-    lines.append(
-        f"For a provisional list, pin tracks with `almanac pin {slug} TRACK`; or load labels "
-        f"(occasion, {slug}) or a playlist named {slug}; or set `keywords`, `seed_playlist` or "
-        f"`borrow_from` under [occasions.{slug}] in almanac.toml and run `almanac run`."
-    )
+    lines += [
+        "For a provisional list, do one of these:",
+        f"  pin tracks with `almanac pin {slug} TRACK`",
+        f"  load labels (occasion, {slug}), or a playlist named {slug}",
+        f"  set `keywords`, `seed_playlist` or `borrow_from` under [occasions.{slug}] in "
+        "almanac.toml, and run `almanac run`",
+    ]
     return "\n".join(lines)
+
+
+def _key(occurrence: Entry) -> Entry:
+    return {name: occurrence[name] for name in ("occasion", "region", "year")}
 
 
 def _verdict_of(entry: Entry) -> Entry:

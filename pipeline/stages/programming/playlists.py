@@ -1,4 +1,4 @@
-"""Rankings and people's decisions become candidates, playlists, and files in the home."""
+"""Rankings and people's decisions become candidates and playlists."""
 
 from itertools import groupby
 from operator import itemgetter
@@ -8,7 +8,7 @@ import polars as pl
 from pipeline import resources
 from pipeline.playlists import verdicts
 from pipeline.playlists.entries import FIT_TO_PLAY, numbered
-from pipeline.playlists.selection import fit_to_air
+from pipeline.playlists.selection import fit_to_air, reach
 from pipeline.playlists.verdicts import LIST
 from pipeline.stages.programming.catalogue import described, versions
 from pipeline.stages.programming.provisional import Seeds
@@ -38,8 +38,6 @@ _INPUTS = (
     PLAYLIST_ENTRIES,
     SONG_VECTORS,
 )
-# A large service has a hundred thousand Christmas songs. The artist cap never passes over so many.
-SPARE_CANDIDATES = 5_000
 
 _CODE = (
     "pipeline/playlists/*.py",
@@ -139,8 +137,10 @@ def _placed(release: Release, candidates: pl.DataFrame) -> pl.DataFrame:
     """The candidates with the `position` of those that the playlist takes."""
     song = [*LIST, "song_id"]
     rules = release.home.settings.playlists
-    is_in_reach = pl.int_range(pl.len()).over(LIST) < rules.size + SPARE_CANDIDATES
-    fit = candidates.filter(pl.col("verdict").is_in(FIT_TO_PLAY)).filter(is_in_reach).to_dicts()
+    verdict = pl.col("verdict")
+    # A label claims a place however low its song ranks.
+    is_in_reach = (pl.col("priority") <= reach(rules)) | (verdict == "approved")
+    fit = candidates.filter(verdict.is_in(FIT_TO_PLAY), is_in_reach).to_dicts()
     entries = [
         entry
         for _, group in groupby(fit, itemgetter(*LIST))

@@ -3,22 +3,19 @@
 from datetime import date, datetime
 from pathlib import Path
 
+from pipeline import resources
 from pipeline.errors import AlmanacError
 from pipeline.occasions.rhythms import season_of
 from pipeline.playlists.entries import Entry, numbered
 from pipeline.playlists.exports import Listing
 from pipeline.playlists.station import Source, blend
+from pipeline.settings.playlists import Playlists
 from pipeline.settings.regions import main_zone, parse_region, parse_zone
 from pipeline.stages.programming.airing import airings
 from pipeline.stages.programming.choices import loaded_regions
 from pipeline.stages.programming.exports import replace_files
-from pipeline.stages.programming.listings import (
-    COLUMNS,
-    TRACK_COLUMNS,
-    candidates_of,
-    fit_to_play,
-    rules_with,
-)
+from pipeline.stages.programming.listings import COLUMNS, TRACK_COLUMNS, pool_of, rules_with
+from pipeline.stages.programming.music_folder import playable
 from pipeline.store.release import Release
 
 # Stands where an occasion's slug would, for the tracks that belong to none.
@@ -33,27 +30,29 @@ def today(release: Release, region: str) -> date:
 
 
 def read_station(
-    release: Release, region: str, day: date, size: int | None = None, minutes: int | None = None
+    release: Release,
+    region: str,
+    day: date,
+    *,
+    size: int | None = None,
+    minutes: int | None = None,
+    folder: Path | None = None,
 ) -> Listing:
-    """The day's playlist: the same whenever it is asked for, until the home changes."""
+    """The day's playlist: the same whenever it is asked for, until the home changes.
+
+    A size or a running time is filled from the music `folder`, if one is given.
+    """
+    rules, must_fill = rules_with(release, size, minutes), bool(size or minutes)
     on_air = _on_air(release, region, day)
-    pools = [_pool(release, region, each["occasion"], each["year"]) for each in on_air]
-    occasions = [
-        Source(fit_to_play(pool), each["share"]) for pool, each in zip(pools, on_air, strict=True)
+    lists = [
+        *_fillers(release, region, day, on_air, rules),
+        *(pool_of(release, each, rules) for each in on_air),
     ]
-    # A seasonal song is heard only through its occasion, and a banned one not while that is on.
-    barred = {entry["song_id"] for entry in _seasonal(release, region)}
-    barred |= {entry["song_id"] for pool in pools for entry in pool if entry["verdict"] == "banned"}
-    season = fit_to_play(_pool(release, region, season_of(region, day), day.year))
-    favourites = release.records("from favourites where region = $at order by rank", at=region)
-    entries = blend(
-        occasions,
-        [entry for entry in season if entry["song_id"] not in barred],
-        [entry | FAVOURITE for entry in favourites if entry["song_id"] not in barred],
-        rules_with(release, size, minutes),
-        f"{region} {day}",
-        must_fill=bool(size or minutes),
-    )
+    if folder and must_fill:
+        lists = playable(release.home, folder, lists)
+    season, favourites, *pools = lists
+    occasions = [Source(pool, each["share"]) for pool, each in zip(pools, on_air, strict=True)]
+    entries = blend(occasions, season, favourites, rules, f"{region} {day}", must_fill=must_fill)
     dated = numbered(entry | {"day": day} for entry in entries)
     return Listing(f"Station for {day} ({region})", ("day", *COLUMNS), dated)
 
@@ -61,7 +60,8 @@ def read_station(
 def read_off_season(release: Release, region: str, day: date) -> Listing:
     """Every version of the seasonal songs whose occasions are all off the air that day."""
     on_air = {each["occasion"] for each in _on_air(release, region, day)}
-    seasonal = _seasonal(release, region)
+    sql = "from seasonal_tracks where region = $at order by occasion, artist, title, track_id"
+    seasonal = release.records(sql, at=region)
     in_season = {entry["track_id"] for entry in seasonal if entry["occasion"] in on_air}
     tracks: dict[str, Entry] = {}
     for entry in (entry for entry in seasonal if entry["track_id"] not in in_season):
@@ -93,14 +93,17 @@ def _on_air(release: Release, region: str, day: date) -> list[Entry]:
     return sorted((each for each in around if each["day"] == day), key=lambda each: -each["share"])
 
 
-def _pool(release: Release, region: str, occasion: str, year: int) -> list[Entry]:
-    """The candidates of that year's playlist, else of the latest before it, else of the first."""
-    by_year = candidates_of(release, {"occasion": occasion, "region": region})
-    years = [each for each, entries in by_year.items() if fit_to_play(entries)]
-    earlier = [each for each in years if each <= year] or years[:1]
-    return by_year[earlier[-1]] if earlier else []
-
-
-def _seasonal(release: Release, region: str) -> list[Entry]:
-    sql = "from seasonal_tracks where region = $at order by occasion, artist, title, track_id"
-    return release.records(sql, at=region)
+def _fillers(
+    release: Release, region: str, day: date, on_air: list[Entry], rules: Playlists
+) -> list[list[Entry]]:
+    """The season's songs and the steady favourites that may be played that day."""
+    season, slugs = season_of(region, day), [each["occasion"] for each in on_air]
+    sql = resources.sql("playlists/barred")
+    rows = release.records(sql, region=region, season=season, on_air=slugs)
+    barred = {row["song_id"] for row in rows}
+    pool = pool_of(release, {"occasion": season, "region": region, "year": day.year}, rules)
+    favourites = release.records("from favourites where region = $at order by rank", at=region)
+    return [
+        [entry for entry in pool if entry["song_id"] not in barred],
+        [entry | FAVOURITE for entry in favourites if entry["song_id"] not in barred],
+    ]

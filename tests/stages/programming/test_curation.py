@@ -59,9 +59,14 @@ def test_one_unknown_track_records_nothing(home, almanac):
     assert standing(Release.current(home), "curation").is_empty()
 
 
+def test_words_that_were_not_quoted_are_told_from_an_unknown_track(almanac):
+    assert "in quotes" in almanac("ban", "christmas", "choir", "carol", fails=True).stderr
+    assert "in quotes" not in almanac("ban", "christmas", "carol1", "no such", fails=True).stderr
+
+
 @pytest.mark.parametrize("suffix", ["csv", "xlsx"])
 def test_a_sheet_goes_out_and_comes_back(almanac, ids, tmp_path, suffix):
-    path = tmp_path / f"halloween.{suffix}"
+    path = tmp_path / "new folder" / f"halloween.{suffix}"
     almanac("sheet", "halloween", path)
     assert "exists" in almanac("sheet", "halloween", path, fails=True).stderr
     assert "blank" in almanac("curate", path, fails=True).stderr

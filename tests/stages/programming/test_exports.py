@@ -12,17 +12,17 @@ from mutagen.id3 import TIT2, TPE1, TSRC
 from mutagen.wave import WAVE
 
 from pipeline.playlists.exports import Listing
-from pipeline.stages.programming.exports import exported, located
+from pipeline.stages.programming.exports import exported
+from pipeline.stages.programming.music_folder import located
 
 NOBODY = 65534
-FRAMES = 4000
 
 
-def record(path, title=None, artist=None, isrc=None):
+def record(path, title=None, artist=None, isrc=None, seconds=0.5):
     path.parent.mkdir(parents=True, exist_ok=True)
     with wave.open(str(path), "wb") as audio:
         audio.setparams((1, 2, 8000, 0, "NONE", ""))
-        audio.writeframes(b"\1\0" * FRAMES)
+        audio.writeframes(b"\1\0" * round(8000 * seconds))
     tagged = WAVE(path)
     tagged.add_tags()
     for frame, text in ((TIT2, title), (TPE1, artist), (TSRC, isrc)):
@@ -64,8 +64,8 @@ def test_a_loaded_path_and_a_recording_code_come_before_names(home, music, files
     coded = record(music / "c.wav", "Another Name", "Pines", "USABC1234567")
     entry = {"track_id": "x", "title": "Evergreen", "artist": "Pines"}
     entries = [entry | {"isrc": "us-abc-12-34567"}, entry | {"path": "b.wav"}]
-    [listing] = located(home, [Listing("", (), entries)], music)
-    assert [each["path"] for each in listing.entries] == [coded, files[2]]
+    [found] = located(home, music, [entries])
+    assert [each["path"] for each in found] == [coded, files[2]]
 
 
 def test_a_changed_folder_is_read_again(entries, music, files):
@@ -77,9 +77,29 @@ def test_a_changed_folder_is_read_again(entries, music, files):
     assert paths()[2:4] == [None, files[2]]
 
 
+@pytest.mark.parametrize(
+    "words", [["playlist", "christmas"], ["station", "--date", "2023-12-24"]], ids=lambda w: w[0]
+)
+def test_a_running_time_is_filled_from_the_folder_by_its_files_lengths(almanac, music, words):
+    # The catalogue gives each of them three minutes, and ranks twenty others ahead of them.
+    paths = {record(music / f"carol{n}.wav", seconds=20) for n in range(20, 25)}
+    result = almanac(*words, "--duration", "1m", "--format", "m3u8", "--library", music)
+    assert len(paths.intersection(result.stdout.splitlines())) == 3
+    assert "Choosing among the 5 of" in result.stderr
+
+
+def test_the_settings_folder_fills_a_size_only_for_a_player(almanac, ids, refresh, music):
+    path = record(music / "carol30.wav")
+    refresh(f'[playlists]\nlibrary = "{music}"')
+    assert path in almanac("playlist", "christmas", "--size", 1, "--format", "m3u8").stdout
+    assert ids("playlist", "christmas", "--size", 1) == ["crooner0"]
+
+
 def test_a_folder_with_none_of_the_tracks_is_refused(almanac, music):
     result = almanac("playlist", "christmas", "--format", "xspf", "--library", music, fails=True)
     assert f"none is in {music}" in result.stderr
+    result = almanac("playlist", "christmas", "--size", 5, "--library", music, fails=True)
+    assert f"None of the 41 songs is in {music}" in result.stderr
 
 
 def test_with_no_files_tracks_are_named_and_the_user_is_told(almanac):

@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 from pipeline.errors import AuditError
+from pipeline.playlists import selection
 from pipeline.quality.audit import audit
 from pipeline.stages.commit import commit
 from pipeline.stages.loading.ingest import ingest
@@ -44,6 +45,7 @@ def test_an_occasion_is_found_however_it_is_typed(ids, words):
         (["independence-day"], "almanac pin us-independence-day"),
         (["christmas", "--duration", "soon"], "no running time"),
         (["christmas", "--size", "5", "--duration", "1h"], "not both"),
+        (["christmas", "--output", "list.xlsx"], "End it in one of .csv, "),
         (["christmas", "--format", "spotify"], "No Spotify URI"),
     ],
 )
@@ -60,11 +62,22 @@ def test_a_size_or_a_running_time(ids, option, tracks):
     assert len(ids("playlist", "christmas", option)) == tracks
 
 
+def test_a_list_looks_only_so_far_down_but_always_finds_a_label(almanac, ids, refresh, monkeypatch):
+    monkeypatch.setattr(selection, "SPARE_CANDIDATES", 0)
+    # The first six candidates are one artist's, of whom a list takes four.
+    refresh("[playlists]\nsize = 6\nartist_cap = 4")
+    almanac("label", "christmas", "carol30")
+    expected = {"crooner0", "crooner1", "crooner2", "crooner3", "carol30"}
+    assert set(ids("playlist", "christmas")) == expected
+    assert set(ids("playlist", "christmas", "--size", 6)) == expected
+
+
 def test_thin_evidence_gives_a_shortlist(entries):
     found = entries("playlist", "halloween", "--candidates")
     assert [(e["track_id"], e["verdict"]) for e in found] == [
         (name, "shortlisted") for name in ("ghost0", "ghost1", "007")
     ]
+    assert entries("playlist", "halloween", "--candidates", "--size", 2) == found[:2]
 
 
 def test_csv_has_the_columns_of_the_table(almanac, tmp_path):

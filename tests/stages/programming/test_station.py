@@ -37,6 +37,12 @@ def test_july_has_the_season_and_favourites_but_no_carol_or_signature_tune(ids):
     assert {name.rstrip("0123456789") for name in found} - {"evergreen"} == {"hit", "sun"}
 
 
+def test_a_ban_keeps_a_favourite_off_the_station_only_while_its_occasion_is_on(almanac, ids):
+    almanac("ban", "christmas", "hit7")
+    assert "hit7" not in ids("station", "--date", "2023-12-12", "--size", 500)
+    assert "hit7" in ids("station", "--date", "2023-03-12", "--size", 500)
+
+
 def test_an_occasion_fades_in(heard):
     counts = [heard(f"2023-12-{day:02}")["christmas"] for day in (4, 5, 12, 19)]
     assert counts == sorted(set(counts))
