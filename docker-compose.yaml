@@ -1,5 +1,5 @@
 # Airflow's Celery executor with PostgreSQL, Redis and any number of workers, on one shared home.
-# docs/airflow.md shows how to write the .env file that this needs.
+# docs/airflow-deployment.md shows how to write the .env file that this needs.
 name: almanac
 
 x-airflow: &airflow

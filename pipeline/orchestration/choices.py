@@ -14,8 +14,7 @@ DELIVERY_DAYS = 3
 def regions(home: Home) -> tuple[str, ...]:
     """Those that have data; before any has, the one that the settings name."""
     rows = Release.current(home).records("select distinct region from day_totals order by region")
-    own = home.settings.inputs.region
-    return tuple(row["region"] for row in rows) or (own if own == "global" else own.upper(),)
+    return tuple(row["region"] for row in rows) or (home.settings.inputs.region,)
 
 
 def occasions(home: Home, regions: tuple[str, ...]) -> dict[str, str]:

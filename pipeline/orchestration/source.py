@@ -36,17 +36,14 @@ def location(home: Home) -> Path:
     return home.path / Path(home.settings.airflow.source).expanduser()
 
 
-def is_pattern(home: Home) -> bool:
-    return "{day" in home.settings.airflow.source
-
-
 def days_from(first: date, last: date) -> list[date]:
     return [first + timedelta(offset) for offset in range((last - first).days + 1)]
 
 
 def find(home: Home, first: date, last: date) -> list[SourceFile]:
     """The files of those days, and those whose path holds no date."""
-    found = _matching(home, first, last) if is_pattern(home) else _dropped(home)
+    is_pattern = "{day" in home.settings.airflow.source
+    found = _matching(home, first, last) if is_pattern else _dropped(home)
     return [SourceFile.at(path, day) for path, day in found if not day or first <= day <= last]
 
 

@@ -1,7 +1,6 @@
 """The optional `almanac.toml` in the home, one module a section."""
 
 from pathlib import Path
-from typing import Annotated
 
 import msgspec
 
@@ -13,13 +12,7 @@ from pipeline.settings.occasions import Occasion, Slug
 from pipeline.settings.playlists import Playlists
 from pipeline.settings.section import Section
 from pipeline.settings.sound import Sound
-
-
-class Store(Section, frozen=True):
-    """How the home is kept."""
-
-    # Longer than any query, or any Airflow run between its write and its publish.
-    retention_hours: Annotated[float, msgspec.Meta(ge=1)] = 48
+from pipeline.settings.store import Store
 
 
 class Settings(Section, frozen=True):

@@ -1,0 +1,14 @@
+"""The `[store]` section of `almanac.toml`."""
+
+from typing import Annotated
+
+import msgspec
+
+from pipeline.settings.section import Section
+
+
+class Store(Section, frozen=True):
+    """How the home is kept."""
+
+    # Longer than any query, or any Airflow run between its write and its publish.
+    retention_hours: Annotated[float, msgspec.Meta(ge=1)] = 48
