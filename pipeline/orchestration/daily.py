@@ -106,13 +106,14 @@ def publish_intake(home: Home, name: str, batch: Batch) -> Taken:
 
 
 def engagement(home: Home, name: str, taken: Taken) -> Relay:
-    def aggregate(draft: Draft) -> None:
-        if draft.base.manifest.number:
-            days = {taken.first, taken.last} | _emptied_days(draft.base)
-            write_engagement(draft, min(days), max(days))
-            write_tracks(draft)
+    """The tracks are left to the task that publishes, or any other day would overtake the draft."""
 
-    return Relay(home, f"{name}/engagement", {"aggregate": aggregate})
+    def aggregate(draft: Draft) -> None:
+        days = {taken.first, taken.last} | _emptied_days(draft.base)
+        write_engagement(draft, min(days), max(days))
+
+    steps = {"aggregate": aggregate, "tracks": write_tracks}
+    return Relay(home, f"{name}/engagement", steps if home.manifest().number else {})
 
 
 def verdict(home: Home, taken: list[Taken]) -> tuple[str, list[str]]:

@@ -82,6 +82,21 @@ def test_a_run_that_is_repeated_after_its_intake_still_builds_the_days_of_its_st
     assert plays(home) == {date(2024, 2, 2): 1}
 
 
+def test_days_that_are_loaded_side_by_side_are_each_counted_once(home):
+    relays = []
+    for day in (DAY, DAY + timedelta(1)):
+        drop(home, f"{day}.csv", day)
+        taken = daily.publish_intake(home, str(day), Batch(day, day))
+        relays.append(daily.engagement(home, str(day), taken))
+    for relay in relays:
+        relay.audit("aggregate")
+    counted = set(home.path.glob("data/day_counts/*"))
+    for relay in relays:
+        release = relay.publish()
+    assert set(home.path.glob("data/day_counts/*")) == counted
+    assert release.records("select days, plays from track_totals") == [{"days": 2, "plays": 2}]
+
+
 def test_a_first_real_file_takes_the_demos_days_out_of_engagement(home):
     drop(home, "almanac-demo-2024-01-01.csv", date(2024, 1, 1))
     load(home, date(2024, 1, 1))
