@@ -5,11 +5,15 @@ playlists, labels and audio are loaded. It runs weekly, since tastes move slowly
 costliest stage. Trigger it after loading new labels. With nothing new it does nothing.
 """
 
+from functools import partial
+
 from airflow.sdk import chain, dag, task
 
-from pipeline.orchestration import wiring
+from pipeline.orchestration import context, wiring
+from pipeline.orchestration.context import draft_name
 from pipeline.orchestration.relay import Relay
 from pipeline.orchestration.wiring import ATTRIBUTES, Order
+from pipeline.stages.freshness import mark_done
 from pipeline.stages.sound.learning import write_attributes, write_embeddings
 
 home = wiring.open_home()
@@ -17,12 +21,12 @@ STEPS = {"embeddings": write_embeddings, "attributes": write_attributes}
 
 
 def relay(_: Order) -> Relay:
-    return Relay(home, wiring.draft_name(), STEPS)
+    return Relay(home, draft_name(), STEPS | {"mark": partial(mark_done, work="sound")})
 
 
 @task(outlets=[ATTRIBUTES])
 def publish(order: Order) -> None:
-    wiring.announce(ATTRIBUTES, relay(order).publish())
+    context.announce(ATTRIBUTES, relay(order).publish())
 
 
 @dag(

@@ -4,11 +4,11 @@ Takes in the day's files from the source (`[airflow] source` in `almanac.toml`, 
 home's `drop` folder), and publishes `engagement` and today's station.
 
 - **One day or a range:** trigger it with the dates. A long range is loaded in batches.
-- **A backfill:** days run side by side, in any order.
+- **A backfill:** days run in any order, and side by side if you raise *Max Active Runs*.
 - **Late files:** a run waits for its file, and also takes those that came too late for theirs.
 
-The run's note says whether the day is complete, partial, empty or missing. A missing day or a
-refused file fails `check_days`, after all else has been published.
+The run's note says whether the day is complete, partial, empty or missing, and why any file was
+refused. A missing day or a refused file fails `check_days`, after all else has been published.
 """
 
 from datetime import UTC, date, datetime, timedelta
@@ -26,10 +26,11 @@ from airflow.sdk import (
 from airflow.sdk.exceptions import AirflowSkipException
 
 from pipeline.errors import AlmanacError
-from pipeline.orchestration import daily, wiring
+from pipeline.orchestration import context, daily, wiring
+from pipeline.orchestration.context import draft_name
 from pipeline.orchestration.daily import Batch, Taken
 from pipeline.orchestration.relay import Relay
-from pipeline.orchestration.wiring import ENGAGEMENT, Order, draft_name, pack, unpack
+from pipeline.orchestration.wiring import ENGAGEMENT, Order, pack, unpack
 from pipeline.progress import log
 from pipeline.stages.programming import station
 from pipeline.store.release import Release
@@ -52,7 +53,7 @@ def engagement(taken: Order) -> Relay:
     timeout=(24 + settings.wait_hours) * 3600,
 )
 def wait_for_files() -> PokeReturnValue:
-    dag_run, params = wiring.this_run(), wiring.params()
+    dag_run, params = context.this_run(), context.params()
     is_backfill = dag_run.run_type == "backfill"
     first = last = (dag_run.data_interval_start or dag_run.run_after - timedelta(1)).date()
     asked = [date.fromisoformat(day) for day in (params["first_day"], params["last_day"]) if day]
@@ -69,17 +70,18 @@ def publish_intake(batch: Order) -> Order:
     return pack(daily.publish_intake(home, draft_name(), unpack(batch, Batch)))
 
 
-@task(outlets=[ENGAGEMENT], multiple_outputs=False)
+# One at a time, since each also restates the tables of tracks, which all days share.
+@task(outlets=[ENGAGEMENT], multiple_outputs=False, max_active_tis_per_dag=1)
 def publish_engagement(taken: Order) -> Order:
     days = {"first_day": taken["first"], "last_day": taken["last"]}
-    wiring.announce(ENGAGEMENT, engagement(taken).publish(), days)
+    context.announce(ENGAGEMENT, engagement(taken).publish(), days)
     return taken
 
 
 @task(map_index_template=None)
 def check_days(batches: list[Order]) -> None:
     summary, faults = daily.verdict(home, [unpack(taken, Taken) for taken in batches])
-    wiring.note(summary)
+    context.note(*faults, summary)  # The run's page shows the first line.
     if faults:
         raise AlmanacError("\n".join(faults))
 
@@ -87,7 +89,7 @@ def check_days(batches: list[Order]) -> None:
 @task
 def publish_station() -> None:
     """Waits for no file: the station must change at midnight, however late the data is."""
-    if wiring.this_run().run_type == "backfill":
+    if context.this_run().run_type == "backfill":
         raise AirflowSkipException("The station is today's, and this run is of a past day.")
     station.publish_station(Release.current(home))
 

@@ -11,11 +11,12 @@ A run that is triggered by hand repeats the last one that was due by its logical
 
 from airflow.sdk import chain, dag, task, task_group
 
-from pipeline.orchestration import choices, ranking, wiring
+from pipeline.orchestration import choices, context, ranking, wiring
+from pipeline.orchestration.context import draft_name
 from pipeline.orchestration.relay import Relay
 from pipeline.orchestration.schedule import Due
 from pipeline.orchestration.timetable import HolidayTimetable
-from pipeline.orchestration.wiring import PLAYLISTS, Order, draft_name, pack, unpack
+from pipeline.orchestration.wiring import PLAYLISTS, Order, pack, unpack
 from pipeline.progress import log
 
 home = wiring.open_home()
@@ -28,10 +29,10 @@ def relay(due: Order) -> Relay:
 
 @task
 def find_occasions() -> list[Order]:
-    dag_run = wiring.this_run()
+    dag_run = context.this_run()
     day = schedule.last_until((dag_run.data_interval_start or dag_run.run_after).date())
     found = schedule.on(day) if day else []
-    wiring.note(", ".join(due.label for due in found))
+    context.note(", ".join(due.label for due in found))
     return [pack(due) for due in found]
 
 
@@ -40,7 +41,7 @@ def publish(due: Order) -> None:
     job = ranking.due_job(home, unpack(due, Due))
     release = job.publish(draft_name())
     log.info("%s", job.outcome(release))
-    wiring.announce(PLAYLISTS, release, due)
+    context.announce(PLAYLISTS, release, due)
 
 
 @task_group

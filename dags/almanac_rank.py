@@ -14,11 +14,13 @@ from typing import Any
 from airflow.sdk import AssetTriggeredTimetable, Param, PokeReturnValue, chain, dag, task
 from airflow.sdk.exceptions import AirflowSkipException
 
-from pipeline.orchestration import choices, ranking, wiring
+from pipeline.orchestration import choices, context, ranking, wiring
+from pipeline.orchestration.context import draft_name
 from pipeline.orchestration.ranking import Form, Job
 from pipeline.orchestration.relay import Relay
-from pipeline.orchestration.wiring import ATTRIBUTES, ENGAGEMENT, PLAYLISTS, Order, draft_name
+from pipeline.orchestration.wiring import ATTRIBUTES, ENGAGEMENT, PLAYLISTS, Order
 from pipeline.settings.model import MAX_RADIUS, MODELS
+from pipeline.stages.freshness import is_stale
 from pipeline.store.release import Release
 
 # A backfill that is paused, or takes longer than this, holds the rankings up no further.
@@ -39,15 +41,14 @@ def relay(form: Order) -> Relay:
 
 @task.sensor(mode="reschedule", poke_interval=wiring.poke_seconds(home))
 def plan() -> PokeReturnValue:
-    dag_run = wiring.this_run()
-    if events := dag_run.consumed_asset_events:
-        release = Release.current(home)
-        if all(ranking.has_seen(release, event.extra.get("release")) for event in events):
-            raise AirflowSkipException("The run before this one has already seen these changes.")
-        if wiring.is_loading() and datetime.now(UTC) < dag_run.start_date + PATIENCE:
+    dag_run = context.this_run()
+    if dag_run.consumed_asset_events:
+        if not is_stale(Release.current(home), "playlists"):
+            raise AirflowSkipException("No ranking or playlist is stale.")
+        if context.is_loading() and datetime.now(UTC) < dag_run.start_date + PATIENCE:
             return PokeReturnValue(is_done=False)
-    form = wiring.pack(wiring.unpack(wiring.params(), Form))
-    wiring.note(form["label"] + " (trial)" * job(form).is_trial)
+    form = wiring.pack(wiring.unpack(context.params(), Form))
+    context.note(form["label"] + " (trial)" * job(form).is_trial)
     return PokeReturnValue(is_done=True, xcom_value=form)
 
 
@@ -56,16 +57,16 @@ def publish(form: Order) -> None:
     if (asked := job(form)).is_trial:
         raise AirflowSkipException("A trial leaves the published playlists as they are.")
     release = asked.publish(draft_name())
-    wiring.note(f"{form['label']}\n\n{asked.outcome(release)}")
-    wiring.announce(PLAYLISTS, release, form)
+    context.note(form["label"], asked.outcome(release))
+    context.announce(PLAYLISTS, release, form)
 
 
 @task
 def keep_trial(form: Order) -> None:
     if not (asked := job(form)).is_trial:
         raise AirflowSkipException("This run is no trial.")
-    tried = asked.keep_trial(home, draft_name(), wiring.this_run().run_id)
-    wiring.note(f"{form['label']} (trial: see the table `trials`)\n\n{asked.outcome(tried)}")
+    tried = asked.keep_trial(home, draft_name(), context.this_run().run_id)
+    context.note(f"{form['label']} (trial: see the table 'trials')", asked.outcome(tried))
 
 
 def optional(title: str, kind: str, description: str, **schema: Any) -> Param:

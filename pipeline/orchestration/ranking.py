@@ -15,6 +15,9 @@ from pipeline.orchestration.relay import Relay
 from pipeline.orchestration.schedule import Due
 from pipeline.settings.occasions import Occasion
 from pipeline.stages.commit import Step, commit
+from pipeline.stages.freshness import is_stale, mark_done
+from pipeline.stages.loading.engagement import write_engagement
+from pipeline.stages.loading.tracks import write_tracks
 from pipeline.stages.programming.exports import export_files
 from pipeline.stages.programming.playlists import write_playlists
 from pipeline.stages.ranking.fits import write_fits
@@ -62,6 +65,7 @@ class Job:
 
     def relay(self, name: str) -> Relay:
         steps: dict[str, Step] = {
+            "count": self._count,
             "windows": partial(write_windows, scope=self.scope),
             "fit": partial(write_fits, scope=self.scope),
             "rank": self._rank,
@@ -113,14 +117,21 @@ class Job:
         tests = [pl.col(column).is_in(values) for column, values in wanted.items() if values]
         return rows.filter(True, *tests).collect()
 
+    def _count(self, draft: Draft) -> None:
+        """Days that no run of `almanac_daily` will count: after an upgrade, or a failed run."""
+        if self.scope == EVERYTHING:
+            write_engagement(draft)
+            write_tracks(draft)
+
     def _rank(self, draft: Draft) -> None:
         write_rankings(draft, self.scope)
         if not self.scope.occasions or set(self.scope.occasions) & set(RHYTHMS):
             write_rhythms(draft)
 
     def _mark(self, draft: Draft) -> None:
-        if self.scope == EVERYTHING:
-            draft.set_stamp("refreshed", str(draft.base.manifest.number))
+        """Redoing a part of a home in which nothing is stale leaves nothing stale."""
+        if self.scope == EVERYTHING or not is_stale(draft.base, "playlists"):
+            mark_done(draft, "playlists")
 
 
 def due_job(home: Home, due: Due) -> Job:
@@ -143,11 +154,6 @@ def form_job(home: Home, form: Form) -> Job:
         tried, slugs = _with_day(tried, form.day, scope.regions or choices.regions(home))
         scope = replace(scope, occasions=slugs, years=(form.day.year,))
     return Job(tried, scope, is_trial=tried != home and not form.publish)
-
-
-def has_seen(release: Release, number: int | None) -> bool:
-    """Whether everything has been refreshed since the release of that number was published."""
-    return number is not None and int(release.stamp("refreshed") or -1) >= number
 
 
 def _with_day(home: Home, day: date, regions: tuple[str, ...]) -> tuple[Home, tuple[str, ...]]:

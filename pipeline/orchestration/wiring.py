@@ -7,22 +7,12 @@ from pkgutil import resolve_name
 from typing import Any, Protocol, TypeVar
 
 import msgspec
-from airflow.sdk import (
-    Asset,
-    ExceptionRetryPolicy,
-    RetryAction,
-    RetryRule,
-    conf,
-    get_current_context,
-    task,
-)
+from airflow.sdk import Asset, ExceptionRetryPolicy, RetryAction, RetryRule, conf, task
 
-from pipeline import resources
 from pipeline.errors import AlmanacError, AuditError, InputsChangedError
 from pipeline.orchestration.relay import Relay
 from pipeline.progress import log
 from pipeline.store.home import Home
-from pipeline.store.release import Release
 
 T = TypeVar("T")
 # All that travels through XCom: which days or occasions a row of tasks is to work on.
@@ -33,7 +23,6 @@ ATTRIBUTES = Asset("almanac_attributes")
 PLAYLISTS = Asset("almanac_playlists")
 
 AUDITS_PAGE = "/plugin/almanac/almanac/health.html#audits"
-MAX_NOTE_LENGTH = 1000
 # A sensor that is due again before the scheduler has seen its last look end is taken for failed.
 MIN_POKE_SECONDS = 15
 RETRIES = 3
@@ -92,42 +81,6 @@ def pack(order: Labelled) -> Order:
 
 def unpack(order: Order, kind: type[T]) -> T:
     return msgspec.convert(order, kind)
-
-
-def this_run() -> Any:
-    return get_current_context()["dag_run"]
-
-
-def params() -> dict[str, Any]:
-    return dict(get_current_context()["params"])
-
-
-def draft_name() -> str:
-    """The same for every task of one row of a run."""
-    ti = get_current_context()["ti"]
-    return resources.digest(ti.dag_id, ti.run_id, ti.map_index)
-
-
-def is_loading() -> bool:
-    """Whether `almanac_daily` has runs under way or to come, but for those that await a file."""
-    ti = get_current_context()["ti"]
-    unfinished = ti.get_dr_count("almanac_daily", states=["queued", "running"])
-    waiting = ti.get_ti_count(
-        "almanac_daily", task_ids=["wait_for_files"], states=["up_for_reschedule"]
-    )
-    return unfinished > waiting
-
-
-def note(text: str) -> None:
-    """Puts the text in the log, and on the run's page."""
-    log.info("%s", text)
-    get_current_context()["ti"].update_dagrun_note(text[:MAX_NOTE_LENGTH])
-
-
-def announce(asset: Asset, release: Release, order: Order | None = None) -> None:
-    """Says in the asset's event which release was published, and for what."""
-    extra = {"release": release.manifest.number} | (order or {})
-    get_current_context()["outlet_events"][asset].extra = extra
 
 
 def audited(relay: Callable[[Order], Relay], order: Any, *steps: str) -> list[Any]:

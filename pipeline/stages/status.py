@@ -7,12 +7,11 @@ import duckdb
 from pipeline import resources
 from pipeline.errors import AlmanacError
 from pipeline.quality import findings
-from pipeline.stages.freshness import is_current
+from pipeline.stages.freshness import Work, is_stale
 from pipeline.stages.loading import refusals
 from pipeline.store import catalog, engine
 from pipeline.store.home import Home
 from pipeline.store.release import Release
-from pipeline.store.tables.listening import COUNTS, DAY_TOTALS, FRAGMENTS
 
 _SUMMARIES = {
     "sources": "Loaded",
@@ -21,6 +20,12 @@ _SUMMARIES = {
     "gaps": "Gaps",
     "occasions": "Occasions",
     "playlists": "Playlists",
+}
+_STALE: dict[Work, str] = {
+    "playlists": "Stale: data, settings or code have changed since the rankings and playlists "
+    "were made. `almanac run`, or the DAG almanac_rank, brings them up to date.",
+    "sound": "Stale: data, settings or code have changed since the embeddings and attributes "
+    "were learned. `almanac run`, or the weekly DAG almanac_attributes, brings them up to date.",
 }
 
 
@@ -35,16 +40,7 @@ def summaries(release: Release) -> dict[str, list[dict[str, Any]]]:
 
 def notes(release: Release) -> list[str]:
     """What needs the user's attention."""
-    lines = []
-    if release.manifest.number and not is_current(release):
-        parts = [*release.parts(FRAGMENTS).values(), *release.parts(COUNTS).values()]
-        counted = {day for part in release.parts(DAY_TOTALS).values() for day in part.days}
-        uncounted = {day for part in parts for day in part.days} - counted
-        detail = f"{len(uncounted):,} loaded days are not counted yet" if uncounted else None
-        lines.append(
-            f"Stale: {detail or 'data or settings have changed since the last whole run'}. "
-            "`almanac run` brings everything up to date."
-        )
+    lines = [line for work, line in _STALE.items() if is_stale(release, work)]
     lines += [f"Refused: {reason}" for reason in refusals.recent(release.home)]
     lines += [
         f"{'Failing' if finding.is_failure else 'Warning'}: {finding.message}"

@@ -51,7 +51,10 @@ def test_dag_test_publishes_the_day_before_its_logical_date(home):
 def test_unpausing_runs_yesterday_alone_and_its_absence_is_mailed(airflow, mailbox):
     run = airflow.runs("almanac_daily", run_type="scheduled")[0]
     day = datetime.fromisoformat(run["queued_at"]).date() - timedelta(1)
-    assert (run["state"], run["note"]) == ("failed", f"missing: {day}")
+    assert run["state"] == "failed"
+    fault, summary = run["note"].split("\n\n")
+    assert f"has no file for {day}. Put it there" in fault
+    assert summary == f"missing: {day}"
     until(lambda: f"check_days failed in {run['dag_run_id']}" in mailbox.subjects(), "mail")
 
 

@@ -4,6 +4,8 @@ from datetime import date
 
 import pytest
 
+from pipeline.stages.freshness import is_current
+from pipeline.store.release import Release
 from tests.airflow import service
 from tests.airflow.client import seconds, until
 from tests.airflow.service import assert_same_tables, query
@@ -90,4 +92,5 @@ def test_backfills_give_the_tables_of_one_run(airflow, tmp_path, timed):
     timed("almanac_attributes", airflow.succeeded(airflow.trigger("almanac_attributes")))
     assert len(airflow.refreshes()) == 2
     assert_same_tables(home, reference)
+    assert is_current(Release.current(home))
     assert (home.path / "playlists" / "US" / "christmas.csv").exists()

@@ -4,9 +4,12 @@ import pytest
 
 from pipeline.errors import AlmanacError
 from pipeline.orchestration import ranking
-from pipeline.orchestration.ranking import Form, due_job, form_job, has_seen
+from pipeline.orchestration.ranking import Form, due_job, form_job
 from pipeline.orchestration.schedule import Due
+from pipeline.stages.commit import commit
 from pipeline.stages.loading.ingest import ingest
+from pipeline.stages.loading.intake import write_intake
+from pipeline.store.draft import Draft
 from pipeline.store.release import Release
 
 HALLOWEEN = "from playlists where occasion = 'halloween' and year = 2022 order by position"
@@ -68,10 +71,31 @@ def test_the_run_ahead_publishes_a_forecast_from_the_year_before(home, simulator
     assert set(column(home, "select occasion from playlists")) == {"halloween"}
 
 
-def test_a_whole_refresh_has_seen_the_releases_before_it(simulated):
-    number = simulated.manifest().number
-    assert not has_seen(form_job(simulated, Form("easter")).publish("one"), number)
-    release = form_job(simulated, Form()).publish("all")
-    assert has_seen(release, number)
-    assert not has_seen(release, release.manifest.number + 1)
-    assert not has_seen(release, None)
+def test_a_whole_refresh_counts_what_is_loaded_and_leaves_only_the_sound_stale(
+    simulated, almanac, tmp_path
+):
+    late = tmp_path / "late.csv"
+    late.write_text("user_id,played_at,track_id,region\nann,2022-06-01 10:00:00,late,US\n")
+    commit(Draft(simulated), lambda draft: write_intake(draft, [late]))
+    form_job(simulated, Form("easter")).publish("one")
+    assert "since the rankings and playlists" in almanac("status").stdout
+
+    form_job(simulated, Form()).publish("all")
+    assert column(simulated, "select plays from engagement where track_id = 'late'") == [1]
+    status = almanac("status").stdout
+    assert "since the rankings and playlists" not in status
+    assert "since the embeddings and attributes" in status
+
+
+def test_only_a_trial_that_is_published_makes_a_current_home_stale(simulated, almanac):
+    lists = "from playlists order by all"
+    before = Release.current(simulated).records(lists)
+    due_job(simulated, Due("halloween", "Halloween", 2022, "after", ("US",))).publish("holiday")
+    form_job(simulated, Form("halloween", year=2022, size=3)).keep_trial(simulated, "a", "a")
+    assert "Stale" not in almanac("status").stdout
+    assert Release.current(simulated).records(lists) == before
+
+    form_job(simulated, Form("halloween", year=2022, size=3, publish=True)).publish("b")
+    status = almanac("status").stdout
+    assert "since the rankings and playlists" in status
+    assert "since the embeddings and attributes" not in status
