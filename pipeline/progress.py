@@ -1,12 +1,14 @@
 """How stages report progress: the log by default, bars when the CLI asks for them."""
 
 import logging
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+R = TypeVar("R")
 Display = Callable[[Iterable[Any], str, int | None], Iterator[Any]]
 
 # Large pieces of work in memory at once. One computes while the other waits for Python or the disk.
@@ -25,9 +27,20 @@ display: ContextVar[Display] = ContextVar("display", default=_logged)
 
 def side_by_side(work: Callable[[T], None], items: Sequence[T], label: str) -> None:
     """Does the work for each item, `WORKERS` at a time, while showing how far along they are."""
+    for _ in track(ahead(work, items), label, len(items)):
+        pass
+
+
+def ahead(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """Each item's result in order, with the next `WORKERS` under way while the caller uses it."""
     with ThreadPoolExecutor(WORKERS) as pool:
-        for _ in track(pool.map(work, items), label, len(items)):
-            pass
+        running: deque[Future[R]] = deque()
+        for item in items:
+            running.append(pool.submit(work, item))
+            if len(running) > WORKERS:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
 
 
 def track(items: Iterable[T], label: str, total: int | None = None) -> Iterator[T]:

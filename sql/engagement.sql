@@ -1,11 +1,14 @@
 -- One row a track played in a cell, which is one day in one region.
--- `plays` has a row for each stored play, sorted, with its duplicates and first plays marked.
-select
-    cell,
-    track,
-    sum(is_listen)::bigint as plays,  -- Summers and Popp, eq. 1
-    sum(is_first)::bigint as listeners  -- Summers and Popp, eq. 4: one first play a listener
-from plays
-group by cell, track
-having sum(is_listen) > 0
-order by cell, track
+-- Plays are stored in order, so `plays` brings each track's together: its lists have a 1 for each
+-- play that is a listen and no duplicate, and for each listener's first.
+with counted as materialized (
+    select
+        cell,
+        track,
+        list_sum(is_listen)::bigint as plays,  -- Summers and Popp, eq. 1
+        list_sum(is_first)::bigint as listeners  -- Summers and Popp, eq. 4
+    from plays
+)
+
+select * from counted
+where plays > 0

@@ -2,6 +2,7 @@ import os
 import shutil
 from datetime import date
 
+import great_expectations  # noqa: F401  Once for all tests, and not in a process for each command.
 import polars as pl
 import pytest
 from click.testing import CliRunner

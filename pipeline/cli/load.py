@@ -6,6 +6,7 @@ import click
 
 from pipeline.cli.inputs import with_input_options
 from pipeline.cli.terminal import print_table, with_home
+from pipeline.quality import auditor
 
 if TYPE_CHECKING:
     from pipeline.stages.loading.intake import Intake
@@ -48,6 +49,7 @@ def run(
         export_files(release)
         click.echo("Everything is up to date.", err=True)
     else:
+        auditor.start()
         from pipeline.stages import run as job
 
         job.run(home)
@@ -139,6 +141,7 @@ def _print_song(versions: list[tuple[str, ...]]) -> None:
 
 
 def _take_in(home: "Home", inputs: tuple[str, ...], replace: bool) -> "Intake":
+    auditor.start()
     from pipeline.stages.loading import ingest as job
 
     intake = job.ingest(home, inputs, replace)

@@ -69,7 +69,7 @@ def set_clocks(rows: Sieve, layout: Layout, options: Inputs, reader: TimeReader)
         rows["utc_offset"] = offsets
     else:
         rows.fill("utc_offset", offsets, pl.Int32)
-    if written is not None:
+    if written is not None and (isinstance(offsets, pl.Series) or offsets):
         rows["local_second"] = clock + offsets
 
 

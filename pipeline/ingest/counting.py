@@ -1,7 +1,7 @@
 """Turns the plays or the given counts of some days into their counts and totals."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -12,12 +12,9 @@ import pyarrow as pa
 
 from pipeline import resources
 from pipeline.ingest.duplicates import Plays
-from pipeline.ingest.packing import Array, run_starts
+from pipeline.ingest.packing import Array, distinct, run_starts
 from pipeline.store.engine import polars_schema
 from pipeline.store.tables.listening import DAY_COUNTS, DAY_DUPLICATES, DAY_TOTALS
-
-# Plays counted by one query: its hash table then stays in the processor's cache.
-QUERY_ROWS = 1 << 19
 
 _CELL = ["day", "region"]
 
@@ -34,46 +31,63 @@ class Days:
     duplicates: pl.DataFrame
 
 
-def from_listens(
-    connection: duckdb.DuckDBPyConnection, pieces: Iterable[Plays], ignored: Array
-) -> Days:
-    """Counts whole days, which may come in several ranges of tracks."""
-    counts, stretches = [], []
-    audiences: dict[int, list[Array]] = defaultdict(list)
-    for plays in pieces:
-        size = plays.index.height
-        is_ignored = np.isin(plays.track, ignored) if ignored.size else False
-        counts += _aggregate(connection, plays)
-        stretches.append(
-            plays.index.with_columns(
-                duplicates=np.bincount(plays.stretch[~plays.is_listen], minlength=size),
-                ignored=np.bincount(
-                    plays.stretch[is_ignored & plays.is_listen].ravel(), None, size
-                ),
-            )
-        )
-        for start, stop in pairwise([*run_starts(plays.cell), plays.cell.size]):
-            is_present = np.zeros(plays.listener[start:stop].max() + 1, np.bool_)
-            is_present[plays.listener[start:stop]] = True
-            audiences[plays.cell[start]].append(np.flatnonzero(is_present))
-    if not counts:
+@dataclass(frozen=True)
+class Piece:
+    """The counts of whole days, or of a range of their tracks."""
+
+    counts: pl.DataFrame
+    index: pl.DataFrame  # The stretches, each with its `duplicates` and `ignored` listens.
+    audiences: dict[int, Array]  # The distinct listeners in each cell.
+
+
+def count(connection: duckdb.DuckDBPyConnection, plays: Plays, ignored: Array) -> Piece:
+    """Counts each track's plays and listeners, and accounts for the plays that are left out."""
+    starts = run_starts(plays.cell, plays.track)
+    offsets = np.append(starts, plays.track.size)
+    tracks = {
+        "cell": plays.cell[starts],
+        "track": plays.track[starts],
+        "is_listen": pa.LargeListArray.from_arrays(offsets, plays.is_listen.view(np.uint8)),
+        "is_first": pa.LargeListArray.from_arrays(offsets, plays.is_first.view(np.uint8)),
+    }
+    connection.register("plays", pa.table(tracks))
+    counts = connection.sql(resources.sql("engagement")).pl()
+    left_out = {"duplicates": plays.stretch[~plays.is_listen], "ignored": plays.stretch[:0]}
+    if ignored.size:
+        counts = counts.filter(~pl.col("track").is_in(ignored))
+        left_out["ignored"] = plays.stretch[np.isin(plays.track, ignored) & plays.is_listen]
+    size = plays.index.height
+    index = plays.index.with_columns(
+        **{name: np.bincount(stretches, minlength=size) for name, stretches in left_out.items()}
+    )
+    cells = pairwise([*starts[run_starts(tracks["cell"])], plays.track.size])
+    audiences = {plays.cell[start]: distinct(plays.listener[start:stop]) for start, stop in cells}
+    return Piece(counts, index, audiences)
+
+
+def from_pieces(pieces: Sequence[Piece]) -> Days:
+    """The days that the pieces make up."""
+    if not pieces:
         tables = (DAY_COUNTS, DAY_TOTALS, DAY_DUPLICATES)
         return Days(*(pl.DataFrame(schema=polars_schema(table)) for table in tables))
-    index = pl.concat(stretches)
+    audiences: dict[int, list[Array]] = defaultdict(list)
+    for piece in pieces:
+        for cell, listeners in piece.audiences.items():
+            audiences[cell].append(listeners)
+    index = pl.concat(piece.index for piece in pieces)
     cells = (
         index.group_by("cell", *_CELL)
         .agg(listens=(pl.col("rows") - pl.col("duplicates")).sum(), ignored=pl.sum("ignored"))
         .sort("cell")
         .with_columns(
-            audience=pl.Series([_distinct(audiences[cell]) for cell in sorted(audiences)]),
+            audience=pl.Series([_audience(audiences[cell]) for cell in sorted(audiences)]),
             plays=pl.col("listens") - pl.col("ignored"),
             origin=pl.lit("listens"),
             chart_cutoff=None,
         )
     )
-    rows = pl.DataFrame(pa.concat_tables(counts))
-    rows = rows.filter(~pl.col("track").is_in(ignored)) if ignored.size else rows
-    rows = rows.sort("cell", maintain_order=True) if len(stretches) > 1 else rows
+    rows = pl.concat(piece.counts for piece in pieces)
+    rows = rows.sort("cell", maintain_order=True) if pieces[1:] and cells.height > 1 else rows
     places = cells.select("day", pl.col("region").cast(pl.Enum(cells["region"].unique().sort())))
     duplicates = index.group_by("day", "source_id").agg(pl.sum("duplicates"))
     return Days(
@@ -115,26 +129,9 @@ def prefer(given: Days, counted: Days) -> Days:
     return Days(counts, pl.concat(totals), counted.duplicates)
 
 
-def _aggregate(connection: duckdb.DuckDBPyConnection, plays: Plays) -> list[pa.Table]:
-    columns = {
-        "cell": plays.cell,
-        "track": plays.track,
-        "is_listen": plays.is_listen.view(np.uint8),
-        "is_first": plays.is_first.view(np.uint8),
-    }
-    table = pa.table(columns)
-    groups = run_starts(plays.cell, plays.track)
-    cuts = np.unique(groups[groups.searchsorted(np.arange(0, len(table), QUERY_ROWS), "right") - 1])
-    counts = []
-    for start, stop in pairwise([*cuts, len(table)]):
-        connection.register("plays", table.slice(start, stop - start))
-        counts.append(connection.sql(resources.sql("engagement")).to_arrow_table())
-    return counts
-
-
-def _distinct(listeners: list[Array]) -> int:
-    """How many different listeners the lists hold."""
-    return run_starts(np.sort(np.concatenate(listeners))).size
+def _audience(lists: list[Array]) -> int:
+    """How many different listeners there are in lists of distinct ones."""
+    return (distinct(np.concatenate(lists)) if lists[1:] else lists[0]).size
 
 
 def _totals(cells: pl.DataFrame, counts: pl.DataFrame, key: list[str]) -> pl.DataFrame:

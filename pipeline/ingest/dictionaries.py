@@ -3,7 +3,6 @@
 A dictionary only grows, so it stands outside the releases, and runs on many machines share it.
 """
 
-import secrets
 import threading
 from pathlib import Path
 
@@ -12,13 +11,9 @@ import polars as pl
 
 from pipeline.ingest import names
 from pipeline.ingest.memo import UNKNOWN, Memo, Numbers
-from pipeline.store import engine
+from pipeline.ingest.pseudonyms import pseudonyms
 from pipeline.store.files import replacing
 from pipeline.store.home import Home
-
-# The first 64 bits of a keyed SHA-256. The chance that any two of the paper's 1.65 million
-# listeners share them is under one in ten million.
-_PSEUDONYMS = "select ('0x' || left(sha256($secret || id), 16))::ubigint from ids"
 
 
 class Dictionary:
@@ -106,16 +101,4 @@ class Listeners:
             return self._memo.map(ids, self._by_pseudonym)
 
     def _by_pseudonym(self, ids: pl.Series) -> Numbers:
-        with engine.connect(self._home) as connection:
-            connection.register("ids", ids.cast(pl.String).to_frame("id").to_arrow())
-            digests = connection.sql(_PSEUDONYMS, params={"secret": self._secret()}).pl()
-        return self._dictionary.numbers(digests.to_series().reinterpret(signed=True))
-
-    def _secret(self) -> str:
-        path = self._home.path / "dictionaries" / "listener" / "secret"
-        with self._home.lock("listener"):
-            if not path.exists():
-                with replacing(path) as beside:
-                    beside.touch(mode=0o600)
-                    beside.write_text(secrets.token_hex(16))
-        return path.read_text()
+        return self._dictionary.numbers(pseudonyms(self._home, ids))

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from pipeline.ingest.fragments import Stretches
-from pipeline.ingest.packing import Array, differs, run_starts, sort_rows
+from pipeline.ingest.packing import CHUNK, Array, differs, run_starts, sort_rows
 
 # A listen lasts at least this long, so the same track cannot start again any sooner.
 LISTEN_SECONDS = 30
@@ -33,14 +33,15 @@ class Plays:
 
 def merge(listens: Stretches) -> Plays:
     """Merges stretches that are in `ORDER` and have a `cell`."""
-    index = listens.index
+    # A source that was read in batches has a stretch for each, and they need not be told apart.
+    index = listens.index.group_by("cell", *ORDER, maintain_order=True).agg(pl.sum("rows"))
     rows, cells = index["rows"].to_numpy(), index["cell"].to_numpy()
     small = np.min_scalar_type(max(index.height, cells.max()))
     cell = np.repeat(cells.astype(small), rows)
     stretch = np.repeat(np.arange(index.height, dtype=small), rows)
     track, listener, second = listens.track, listens.listener, listens.second
     instant = second
-    if (starts := run_starts(cells)).size < index.height:
+    if (starts := run_starts(cells)).size < listens.index.height:
         # Clocks differ between zones and over a change to daylight saving; instants do not.
         offsets = index["utc_offset"].to_numpy()
         delays = offsets.max() - offsets
@@ -64,8 +65,9 @@ def merge(listens: Stretches) -> Plays:
 def _listens(index: pl.DataFrame, stretch: Array, instant: Array, is_first: Array) -> Array:
     """Which plays count, given in order of time after each listener's first play of a track."""
     is_listen = is_first.copy()
-    repeats = np.flatnonzero(~is_first)
-    is_listen[repeats] = instant[repeats] - instant[repeats - 1] >= LISTEN_SECONDS
+    for start in range(1, instant.size, CHUNK):
+        gaps = np.diff(instant[start - 1 : start + CHUNK])
+        is_listen[start : start + CHUNK] |= gaps >= LISTEN_SECONDS
     if index["is_minute_precise"].any() and index["source_id"].n_unique() > 1:
         return _across_precisions(index, stretch, instant, is_first, is_listen)
     return is_listen

@@ -11,7 +11,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline.ingest.packing import CHUNK, Array, pooled, run_starts, sort_rows
+from pipeline.ingest.packing import Array, chunks, pooled, run_starts, sort_rows
 
 DAY_SECONDS = 86_400
 _ROW_GROUP = 1 << 17
@@ -35,17 +35,24 @@ class Stretches:
 
 
 def arrange(rows: pl.DataFrame, track: Array, listener: Array) -> Stretches:
-    """Sorts listens that have a `local_second`, `region`, `source_id` and `utc_offset`."""
+    """Sorts listens that have a `local_second`, `region`, `source_id` and `utc_offset`.
+
+    `track` and `listener` are sorted in place.
+    """
     local = rows["local_second"]
     first, last = (cast(int, bound) // DAY_SECONDS for bound in (local.min(), local.max()))
     day = pooled(rows.height, np.min_scalar_type(last - first))
     second = pooled(rows.height, np.int32)
-    for start in range(0, rows.height, CHUNK):
-        elapsed = local.slice(start, CHUNK).to_numpy() - first * DAY_SECONDS
-        day[start : start + CHUNK] = days = elapsed // DAY_SECONDS
-        second[start : start + CHUNK] = elapsed - days * DAY_SECONDS
+    for place, seconds in chunks(local):
+        elapsed = seconds - first * DAY_SECONDS
+        if first < last:
+            day[place] = days = elapsed // DAY_SECONDS
+            elapsed -= days * DAY_SECONDS
+        second[place] = elapsed
     varying = {"day": (pl.Series(range(first, last + 1)), day)}
-    varying |= {name: _numbered(rows[name]) for name in ("region", "source_id", "utc_offset")}
+    varying |= {
+        name: _numbered(rows.select(name)) for name in ("region", "source_id", "utc_offset")
+    }
     keys = {name: codes for name, (values, codes) in varying.items() if len(values) > 1}
     *groups, track, listener, second = sort_rows([*keys.values(), track, listener, second])
     starts = run_starts(*groups) if groups else np.zeros(1, np.intp)
@@ -59,12 +66,14 @@ def arrange(rows: pl.DataFrame, track: Array, listener: Array) -> Stretches:
     return Stretches(index, track, listener, second)
 
 
-def _numbered(column: pl.Series) -> tuple[pl.Series, Array]:
+def _numbered(cells: pl.DataFrame) -> tuple[pl.Series, Array]:
     """A column's few distinct values, and the position of each row's value among them."""
-    physical = column.to_physical()
-    low, high = physical.min(), physical.max()
+    codes = pl.first().to_physical()
+    low, high = cells.select(low=codes.min(), high=codes.max()).row(0)
     if low == high:
-        return column.head(1), np.zeros(0, np.uint8)
+        return cells.head(1).to_series(), np.zeros(0, np.uint8)
+    column = cells.to_series()
+    physical = column.to_physical()
     values = (physical - low).to_numpy()
     present = np.flatnonzero(np.bincount(values))
     positions = np.zeros(present[-1] + 1, np.min_scalar_type(present.size))
@@ -84,6 +93,7 @@ def write(listens: Stretches, path: Path) -> pl.DataFrame:
         column_encoding="BYTE_STREAM_SPLIT",
         compression="lz4",
         write_batch_size=_ROW_GROUP,
+        write_statistics=False,
     )
     return listens.index.with_columns(start=pl.col("rows").cum_sum() - pl.col("rows"))
 

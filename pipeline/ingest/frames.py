@@ -9,9 +9,6 @@ import polars as pl
 
 Kind = Literal["listens", "counts", "tracks", "playlists", "labels", "embeddings"]
 
-# A day of the paper's log in one piece, at about 500 MB while it is sorted.
-BATCH_ROWS = 16_000_000
-
 SET_ASIDE = pl.Schema({"place": pl.Int64(), "reason": pl.String()})
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import numpy.typing as npt
 import polars as pl
 
-from pipeline.ingest.packing import CHUNK, Array, differs, pooled
+from pipeline.ingest.packing import CHUNK, Array, chunks, distinct, pooled
 
 Numbers = npt.NDArray[np.int32]
 UNKNOWN = -1
@@ -32,15 +32,15 @@ class Memo:
     def map(self, ids: pl.Series, compute: Callable[[pl.Series], Numbers]) -> Numbers:
         """Each id's number, asking `compute` for those of the distinct ids not seen before."""
         numbers = self.get(ids)
-        while (unknown := np.flatnonzero(numbers == UNKNOWN)).size:
-            unseen = ids if unknown.size == len(ids) else ids.gather(unknown)
-            distinct = _distinct(unseen)
-            self.set(distinct, compute(distinct))
-            numbers[unknown] = self.get(unseen)
+        while (is_unknown := numbers == UNKNOWN).any():
+            unseen = ids.filter(is_unknown)
+            new = _distinct(unseen)
+            self.set(new, compute(new))
+            numbers[is_unknown] = self.get(unseen)
         return numbers
 
     def get(self, ids: pl.Series) -> Numbers:
-        integers = _as_integers(ids)
+        integers = as_integers(ids)
         if not integers.null_count():
             return self._table_for(integers).get(integers)
         numbers = self._texts.get(hashes(ids, 1), hashes(ids, 2))
@@ -50,15 +50,14 @@ class Memo:
 
     def set(self, ids: pl.Series, numbers: Numbers) -> None:
         """Remembers the numbers of distinct ids."""
-        integers = _as_integers(ids)
+        integers = as_integers(ids)
         is_text = integers.is_null()
         self._table_for(integers).set(numbers[~is_text.to_numpy()], integers.drop_nulls())
         texts = ids.filter(is_text)
         self._texts.set(numbers[is_text.to_numpy()], hashes(texts, 1), hashes(texts, 2))
 
     def _table_for(self, integers: pl.Series) -> "_DirectTable | _HashTable":
-        table = self._integers
-        if isinstance(table, _DirectTable) and _largest(integers) >= _DIRECT_IDS:
+        if isinstance(table := self._integers, _DirectTable) and not table.reaches(integers):
             self._integers = _HashTable(words=1)
             self._integers.set(*table.items())
         return self._integers
@@ -75,16 +74,10 @@ def _distinct(ids: pl.Series) -> pl.Series:
     """An id that shares its 64-bit hash with another is left for the next round."""
     if not ids.dtype.is_integer():
         return ids.filter(hashes(ids).is_first_distinct())
-    ordered = np.sort(ids.to_numpy())
-    return pl.Series(ordered[differs(ordered)])
+    return pl.Series(distinct(ids.to_numpy()))
 
 
-def _largest(integers: pl.Series) -> int:
-    """The largest, counting a negative number as larger than any other."""
-    return cast(int, integers.cast(pl.Int64).reinterpret(signed=False).max() or 0)
-
-
-def _as_integers(ids: pl.Series) -> pl.Series:
+def as_integers(ids: pl.Series) -> pl.Series:
     """The ids that are the plain spelling of a 64-bit integer, and null for the others."""
     if ids.dtype == pl.Struct:
         return pl.Series(dtype=pl.Int64).clear(len(ids))
@@ -100,18 +93,23 @@ class _DirectTable:
     def __init__(self) -> None:
         self._numbers = np.full(1, UNKNOWN, np.int32)
 
+    def reaches(self, ids: pl.Series) -> bool:
+        """Grows to reach the ids, if they are small."""
+        # Read without its sign, a negative id is larger than any other.
+        size = cast(int, ids.reinterpret(signed=False).max() or 0) + 1
+        if self._numbers.size < size <= _DIRECT_IDS:
+            room = size + size // 4 - self._numbers.size
+            self._numbers = np.pad(self._numbers, (0, room), constant_values=UNKNOWN)
+        return size <= self._numbers.size
+
     def get(self, ids: pl.Series) -> Numbers:
         numbers = pooled(len(ids), np.int32)
-        for start in range(0, len(ids), CHUNK):
-            # The last place is never set, and stands for every id beyond it.
-            keys = ids.slice(start, CHUNK).to_numpy()
-            self._numbers.take(keys, out=numbers[start : start + CHUNK], mode="clip")
+        for rows, keys in chunks(ids):
+            # No id is out of reach, and this mode checks that quickest.
+            self._numbers.take(keys, out=numbers[rows], mode="wrap")
         return numbers
 
     def set(self, numbers: Numbers, ids: pl.Series) -> None:
-        if (size := _largest(ids) + 2) > self._numbers.size:
-            room = size + size // 4 - self._numbers.size
-            self._numbers = np.pad(self._numbers, (0, room), constant_values=UNKNOWN)
         self._numbers[ids.to_numpy()] = numbers
 
     def items(self) -> tuple[Numbers, pl.Series]:

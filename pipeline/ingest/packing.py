@@ -1,12 +1,13 @@
 """Sorts rows of small integers by packing each row into one machine word."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import accumulate, pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import numpy.typing as npt
+import polars as pl
 import pyarrow as pa
 
 Array = npt.NDArray[Any]
@@ -14,6 +15,17 @@ Array = npt.NDArray[Any]
 _WORD = 64
 # Rows handled at a time, so that the temporary arrays stay in the processor's cache.
 CHUNK = 1 << 16
+# Integers that lie further apart than this are quicker to sort than to tick off.
+_SPARSE = 16
+
+
+class _Field(NamedTuple):
+    """A column's place in the packed row, which holds it less its lowest value."""
+
+    column: Array
+    low: int
+    shift: int
+    width: int
 
 
 def sort_rows(columns: Sequence[Array]) -> list[Array]:
@@ -21,11 +33,13 @@ def sort_rows(columns: Sequence[Array]) -> list[Array]:
 
     NumPy sorts words several times faster than any library sorts rows. Where a row needs more
     than a word, its leading bits split the rows into groups that are sorted one by one.
+    The result takes the place of each column that can be written to.
     """
-    widths = [int(column.max(initial=0)).bit_length() for column in columns]
+    lows = [int(column.min()) for column in columns]
+    widths = [(int(each.max()) - low).bit_length() for each, low in zip(columns, lows, strict=True)]
     shifts = [sum(widths) - end for end in accumulate(widths)]
-    fields = [field for field in zip(columns, shifts, widths, strict=True) if field[2]]
-    if not fields:
+    fields = list(map(_Field, columns, lows, shifts, widths))
+    if not any(widths):
         return list(columns)
     words = [_pack(fields, start) for start in range(0, sum(widths), _WORD)]
     if len(words) == 1:
@@ -37,10 +51,7 @@ def sort_rows(columns: Sequence[Array]) -> list[Array]:
         words = [low.take(order), high.take(order)]
         for start, stop in pairwise([*run_starts(words[1]), high.size]):
             words[0][start:stop].sort()
-    return [
-        _unpack(words, shift, width, column.dtype) if width else column
-        for column, shift, width in zip(columns, shifts, widths, strict=True)
-    ]
+    return [_unpack(words, field) if field.width else field.column for field in fields]
 
 
 def differs(*columns: Array) -> npt.NDArray[np.bool_]:
@@ -57,31 +68,53 @@ def run_starts(*columns: Array) -> npt.NDArray[np.intp]:
     return np.flatnonzero(differs(*columns))
 
 
+def distinct(values: Array) -> Array:
+    """The different integers, in order."""
+    if values.min() < 0 or (largest := int(values.max())) > _SPARSE * values.size:
+        return (ordered := np.sort(values))[differs(ordered)]
+    is_present = np.zeros(largest + 1, np.bool_)
+    for start in range(0, values.size, CHUNK):
+        is_present[values[start : start + CHUNK].astype(np.intp, copy=False)] = True
+    return np.flatnonzero(is_present).astype(values.dtype)
+
+
+def chunks(column: pl.Series) -> Iterator[tuple[slice, Array]]:
+    """A column without nulls in short arrays that are no copies, each with its rows."""
+    start = 0
+    for whole in column.get_chunks():
+        values = whole.to_numpy()
+        for first in range(0, values.size, 2 * CHUNK):
+            chunk = values[first : first + 2 * CHUNK]
+            yield slice(start, start := start + chunk.size), chunk
+
+
 def pooled(size: int, dtype: npt.DTypeLike) -> Array:
     """An empty array in Arrow's pool, which reuses memory where NumPy would map fresh pages."""
     return np.frombuffer(pa.allocate_buffer(size * np.dtype(dtype).itemsize), dtype)
 
 
-def _pack(fields: Sequence[tuple[Array, int, int]], first_bit: int) -> Array:
-    word = pooled(fields[0][0].size, np.uint64)
+def _pack(fields: Sequence[_Field], first_bit: int) -> Array:
+    word = pooled(fields[0].column.size, np.uint64)
     for start in range(0, word.size, CHUNK):
         bits = word[start : start + CHUNK]
         bits.fill(0)
-        for column, shift, width in fields:
-            if -width < shift - first_bit < _WORD:
-                bits |= _shifted(column[start : start + CHUNK], shift - first_bit)
+        for column, low, shift, width in fields:
+            if width and -width < shift - first_bit < _WORD:
+                values = column[start : start + CHUNK]
+                bits |= _shifted(values - low if low else values, shift - first_bit)
     return word
 
 
-def _unpack(words: Sequence[Array], shift: int, width: int, dtype: npt.DTypeLike) -> Array:
-    column = pooled(words[0].size, dtype)
-    moves = [(word, index * _WORD - shift) for index, word in enumerate(words)]
+def _unpack(words: Sequence[Array], field: _Field) -> Array:
+    column = np.require(field.column, requirements="W")
+    moves = [(word, index * _WORD - field.shift) for index, word in enumerate(words)]
+    moves = [(word, left) for word, left in moves if -_WORD < left < field.width]
     for start in range(0, column.size, CHUNK):
         rows = slice(start, start + CHUNK)
-        pieces = (_shifted(word[rows], left) for word, left in moves if -_WORD < left < width)
-        bits = reduce(np.bitwise_or, pieces)
-        bits &= np.uint64((1 << width) - 1)
-        column[rows] = bits
+        column[rows] = reduce(np.bitwise_or, (_shifted(word[rows], left) for word, left in moves))
+        column[rows] &= (1 << field.width) - 1
+        if field.low:
+            column[rows] += field.low
     return column
 
 

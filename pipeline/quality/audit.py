@@ -6,14 +6,14 @@ suite judges the measures. Otherwise the suite judges the rows.
 """
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
+import pyarrow.parquet as pq
 
 from pipeline import resources
 from pipeline.errors import AuditError
-from pipeline.progress import WORKERS, log
-from pipeline.quality import findings, suites
+from pipeline.progress import ahead, log
+from pipeline.quality import auditor, findings, suites
 from pipeline.store.draft import Draft
 from pipeline.store.manifest import Part
 from pipeline.store.release import Release
@@ -31,16 +31,15 @@ def audit(draft: Draft) -> None:
     release = draft.release
     judged: dict[str, list[pl.DataFrame]] = {"declarations": []}
     work = [(table, group) for table, parts in pending.items() for group in _groups(parts)]
-    with ThreadPoolExecutor(WORKERS) as pool:
-        results = pool.map(lambda each: _measure(release, *each), work)
-        for (table, _), (declared, measures) in zip(work, results, strict=True):
-            judged["declarations"].append(declared)
-            if measures is not None:
-                judged.setdefault(table.name, []).append(measures)
+    results = ahead(lambda each: _measure(release, *each), work)
+    for (table, _), (declared, measures) in zip(work, results, strict=True):
+        judged["declarations"].append(declared)
+        if measures is not None:
+            judged.setdefault(table.name, []).append(measures)
     found = [
         finding
         for name, frames in judged.items()
-        for finding in findings.save(draft.home, name, suites.validate(name, pl.concat(frames)))
+        for finding in findings.save(draft.home, name, auditor.validate(name, pl.concat(frames)))
     ]
     for warning in (finding for finding in found if not finding.is_failure):
         log.warning("%s", warning.message)
@@ -67,20 +66,33 @@ def _measure(
 ) -> tuple[pl.DataFrame, pl.DataFrame | None]:
     has_measures = (resources.ROOT / "sql" / "audits" / f"{table.name}.sql").exists()
     sql = resources.sql(f"audits/{table.name}") if has_measures else "select * from written"
+    written = release.narrowed(table, parts)
     with release.connect(sql) as connection:
-        written = release.narrowed(table, parts).definition(table.name)
-        connection.execute(f"create temp view written as {written}")
-        declared = connection.sql(_declared_sql(table)).pl()
-        return declared, connection.sql(sql).pl() if suites.exists(table.name) else None
+        connection.execute(f"create temp view written as {written.definition(table.name)}")
+        declared = {
+            "table_name": table.name,
+            "repeated_keys": _repeated_keys(written, table),
+            "missing_values": connection.sql(_missing_sql(written, table)).fetchall()[0][0],
+        }
+        measures = connection.sql(sql).pl() if suites.exists(table.name) else None
+    return pl.DataFrame([declared]), measures
 
 
-def _declared_sql(table: Table) -> str:
-    """Counts the rows that break the table's definition."""
-    required = [f'"{column.name}" is null' for column in table.columns if not column.is_nullable]
-    key = ", ".join(f'"{name}"' for name in table.key)
-    repeats = f"select count(*) - count(distinct ({key})) from written" if key else "select 0"
-    nulls = " + ".join(f"(select count(*) from written where {test})" for test in required)
-    return (
-        f"select '{table.name}' as table_name, ({repeats})::bigint as repeated_keys, "
-        f"({nulls})::bigint as missing_values"
-    )
+def _repeated_keys(written: Release, table: Table) -> int:
+    if not table.key:
+        return 0
+    keys = written.scan(table).select(table.key).collect()
+    # One column is far quicker to count than several, and is often enough to tell rows apart.
+    return 0 if keys[:, :1].n_unique() == keys.height else keys.height - keys.n_unique()
+
+
+def _missing_sql(written: Release, table: Table) -> str:
+    """Counts the nulls in required columns, wherever the files have room for one."""
+    schemas = (pq.read_schema(written.home.path / p.file) for p in written.parts(table).values())
+    optional = {field.name for schema in schemas for field in schema if field.nullable}
+    counts = [
+        f'(select count(*) from written where "{column.name}" is null)'
+        for column in table.columns
+        if column.name in optional and not column.is_nullable
+    ]
+    return f"select {' + '.join(counts) or 0}"

@@ -3,30 +3,33 @@
 import json
 from functools import cache
 from pathlib import Path
-from typing import Any
-
-import polars as pl
+from typing import TYPE_CHECKING, Any
 
 from pipeline import resources
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 
 def exists(name: str) -> bool:
     return _path(name).exists()
 
 
-def validate(name: str, rows: pl.DataFrame) -> dict[str, Any]:
+def validate(name: str, rows: "pa.Table") -> dict[str, Any]:
     """The suite's validation result as JSON, with the place of each row that it points at."""
     import great_expectations as gx
     from great_expectations.render.renderer import ValidationResultsPageRenderer
 
     definition = json.loads(_path(name).read_text(encoding="utf-8"))
-    batch = _batch_definition().get_batch({"dataframe": rows.to_pandas()})
+    batch = batch_definition().get_batch({"dataframe": rows.to_pandas(date_as_object=False)})
     result = batch.validate(gx.ExpectationSuite(**definition), result_format="SUMMARY")
     outcome: dict[str, Any] = result.to_json_dict()
     places = rows.select(definition["meta"]["where"])
     for check in outcome["results"]:
         indexes = check["result"].get("partial_unexpected_index_list", [])
-        check["meta"]["places"] = [", ".join(map(str, places.row(index))) for index in indexes]
+        check["meta"]["places"] = [
+            ", ".join(str(column[index].as_py()) for column in places.columns) for index in indexes
+        ]
     outcome["meta"]["remedy"] = definition["meta"]["remedy"]
     # Laid out now, so that the report need not spend seconds importing Great Expectations.
     outcome["meta"]["data_docs"] = ValidationResultsPageRenderer().render(result).to_json_dict()
@@ -38,7 +41,7 @@ def _path(name: str) -> Path:
 
 
 @cache
-def _batch_definition() -> Any:
+def batch_definition() -> Any:
     import great_expectations as gx
     from great_expectations.data_context.types import base
 

@@ -3,6 +3,8 @@
 import threading
 import uuid
 from collections.abc import Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -12,7 +14,7 @@ import msgspec
 from pipeline import resources
 from pipeline.errors import InputsChangedError
 from pipeline.store import engine
-from pipeline.store.files import replacing
+from pipeline.store.files import replacing, sync
 from pipeline.store.home import Home
 from pipeline.store.manifest import Manifest, Part
 from pipeline.store.release import Release
@@ -52,6 +54,8 @@ class Draft:
     def __init__(self, home: Home, name: str | None = None) -> None:
         self.home = home
         self._mutex = threading.Lock()
+        self._syncer = ThreadPoolExecutor(1)
+        self._syncs: dict[str, Future[None]] = {}
         self.base = Release.current(home)
         self.path = home.path / "drafts" / f"{resources.digest(name or uuid.uuid4().hex)}.json"
         self.changes = (
@@ -94,7 +98,9 @@ class Draft:
     def part(
         self, path: Path, rows: int, days: Iterable[date] = (), inputs: Iterable[str] = ()
     ) -> Part:
+        """The part for a file that is written, which starts on its way to the disk."""
         file = path.relative_to(self.home.path).as_posix()
+        self._syncs[file] = self._syncer.submit(sync, path)
         return Part(file, rows, tuple(sorted(set(days))), tuple(sorted(set(inputs))))
 
     def put(self, table: Table, key: str, part: Part | None) -> None:
@@ -127,6 +133,15 @@ class Draft:
     def new_files(self) -> set[str]:
         pairs = (pair for changes in self.changes.parts.values() for pair in changes.values())
         return {part.file for _, part in pairs if part}
+
+    def sync(self) -> None:
+        """Waits until the new files that still exist are on the disk."""
+        files = self.new_files()
+        for name in (*files, *{str(Path(file).parent) for file in files}):
+            with suppress(FileNotFoundError):
+                self._syncs.pop(name).result() if name in self._syncs else sync(
+                    self.home.path / name
+                )
 
     def unaudited(self) -> dict[Table, dict[str, Part]]:
         """The new parts that no suite has passed yet."""

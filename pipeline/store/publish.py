@@ -10,7 +10,7 @@ import msgspec
 from pipeline.errors import AuditError, InputsChangedError
 from pipeline.store import catalog
 from pipeline.store.draft import Draft
-from pipeline.store.files import replacing, sync
+from pipeline.store.files import replacing
 from pipeline.store.release import Release
 
 
@@ -21,10 +21,7 @@ def publish(draft: Draft) -> Release:
         names = ", ".join(table.name for table in pending)
         raise AuditError(f"{names} cannot be published without passing an audit. Run the audit.")
     if not draft.is_empty:
-        written = [home.path / file for file in draft.new_files()]
-        for path in {*written, *(path.parent for path in written)}:
-            with suppress(FileNotFoundError):
-                sync(path)
+        draft.sync()
         with home.lock("publish"):
             _swap(draft)
     draft.discard()

@@ -5,6 +5,8 @@ from hypothesis import strategies as st
 
 from pipeline.ingest.dictionaries import Listeners, Tracks
 from pipeline.ingest.memo import Memo
+from pipeline.ingest.pseudonyms import pseudonyms
+from pipeline.store.home import Home
 
 integers = st.integers(-(2**63), 2**63 - 1) | st.integers(0, 20)
 texts = st.sampled_from(["7", "07", "+7", "-0", "0", "7.0", " 7", "x", "", str(2**64 - 1)])
@@ -54,3 +56,12 @@ def test_homes_give_one_listener_different_pseudonyms(home, tmp_path):
         Listeners(each).numbers(pl.Series(["someone"]))
     stored = [pl.read_parquet(each.path / "dictionaries/listener/*.parquet") for each in homes]
     assert len({"someone", *(rows["pseudonym"].item() for rows in stored)}) == 3
+
+
+@given(st.lists(texts | integers.map(str), min_size=1))
+def test_a_pseudonym_follows_the_id_alone(tmp_path_factory, ids):
+    home = Home.open(tmp_path_factory.getbasetemp() / "pseudonyms")
+    together = pseudonyms(home, pl.Series(ids))
+    assert together.n_unique() == len(set(ids))
+    assert together[0] == pseudonyms(home, pl.Series(ids[:1]))[0]
+    assert pseudonyms(home, pl.Series([7]))[0] == pseudonyms(home, pl.Series(["x", "7"]))[1] != 7

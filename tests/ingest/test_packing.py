@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.ingest.packing import run_starts, sort_rows
+from pipeline.ingest.packing import distinct, run_starts, sort_rows
 
 
 @st.composite
@@ -21,3 +21,8 @@ def test_rows_sort_as_tuples_do(rows):
 
 def test_a_run_starts_where_any_column_changes():
     assert run_starts(np.array([1, 1, 1, 2, 2]), np.array([0, 0, 1, 1, 1])).tolist() == [0, 2, 3]
+
+
+@given(st.lists(st.integers(0, 30) | st.integers(-(2**63), 2**63 - 1), min_size=1))
+def test_distinct_values_come_in_order_whether_dense_or_sparse(values):
+    assert distinct(np.array(values)).tolist() == sorted(set(values))

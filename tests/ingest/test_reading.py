@@ -101,7 +101,7 @@ def test_a_mostly_broken_file_loads_nothing(load):
 
 
 def test_parquet_comes_in_slices_that_keep_their_places(load, monkeypatch):
-    monkeypatch.setattr(parquet, "BATCH_ROWS", 2)
+    monkeypatch.setattr(parquet, "SLICE_BYTES", 100)
     loaded = load(FRAME)
     assert (loaded["user_id"], loaded.set_aside) == ([1, 2, 4, 5], {3: "no user_id"})
 

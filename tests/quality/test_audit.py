@@ -1,4 +1,6 @@
 import json
+import sys
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlparse
 
@@ -7,7 +9,7 @@ import pytest
 
 from pipeline import resources
 from pipeline.errors import AuditError
-from pipeline.quality import findings, suites
+from pipeline.quality import auditor, findings
 from pipeline.quality.audit import audit
 from pipeline.stages.loading.ingest import ingest
 from pipeline.store.draft import Draft
@@ -72,7 +74,7 @@ def test_a_quiet_day_only_warns(draft):
 
 
 def test_a_check_that_crashes_fails_even_if_it_would_only_warn(home):
-    result = suites.validate("day_totals", pl.DataFrame({"day": ["x"], "region": ["y"]}))
+    result = auditor.validate("day_totals", pl.DataFrame({"day": ["x"], "region": ["y"]}))
     (finding,) = findings.save(home, "day_totals", result)
     assert finding.is_failure and "could not run" in finding.message
 
@@ -84,3 +86,18 @@ def test_every_suite_belongs_to_a_table_and_explains_itself():
         assert suite["meta"]["remedy"] and all(
             each["description"] for each in suite["expectations"]
         )
+
+
+def test_the_second_process_judges_as_this_one_does_and_its_end_fails_the_audit(draft, monkeypatch):
+    spoil(draft, DAY_COUNTS, lambda rows: rows.slice(1))
+    with monkeypatch.context() as fresh:
+        fresh.delitem(sys.modules, "great_expectations")
+        monkeypatch.setattr(auditor, "_process", None)
+        auditor.start()
+    with suppress(BrokenPipeError), auditor._process as process:
+        with pytest.raises(AuditError, match="2020-01-01, global has -50"):
+            audit(draft)
+        process.kill()
+        with pytest.raises(AuditError, match="was stopped, so the last release still stands"):
+            audit(draft)
+    assert draft.unaudited()

@@ -7,11 +7,10 @@ from pathlib import Path
 import polars as pl
 
 from pipeline.errors import InputError
-from pipeline.ingest.frames import BATCH_ROWS
 from pipeline.ingest.readers.table import Chunk, Table, places_of
 
-# A listen with integer ids. Wider rows come in shorter slices, to take the same memory.
-_ROW_BYTES = 48
+# Slices are this large, so that each finds the memory that the last one left.
+SLICE_BYTES = 48 << 20
 _VECTOR_BYTES = 4096
 
 
@@ -26,7 +25,7 @@ def read_parquet(path: Path) -> Table:
         columns = places_of(schema, wanted)
         rows = scan.select(pl.nth(index).alias(name) for name, index in columns.items())
         width = sum(_width(schema.dtypes()[index]) for index in columns.values())
-        size = BATCH_ROWS * _ROW_BYTES // max(width, _ROW_BYTES)
+        size = SLICE_BYTES // max(width, 1)
         for start in range(0, length, size):
             with _refusing_damage():
                 yield Chunk(
@@ -37,7 +36,7 @@ def read_parquet(path: Path) -> Table:
 
 
 def _width(dtype: pl.DataType) -> int:
-    return _VECTOR_BYTES if dtype.is_nested() else 64 if dtype == pl.String else 8
+    return _VECTOR_BYTES if dtype.is_nested() else 32 if dtype == pl.String else 8
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from datetime import date
+from itertools import chain, islice
 
 import polars as pl
 import pyarrow.parquet as pq
@@ -9,7 +10,7 @@ import pyarrow.parquet as pq
 from pipeline import resources
 from pipeline.ingest import counting
 from pipeline.ingest.packing import Array
-from pipeline.progress import side_by_side
+from pipeline.progress import ahead, track
 from pipeline.stages.loading import listens
 from pipeline.stages.loading.ignored import ignored_tracks
 from pipeline.store.draft import Draft
@@ -54,11 +55,18 @@ def write_engagement(draft: Draft, first: date | None = None, last: date | None 
     for part in release.parts(COUNTS, *span).values():
         sizes.update(dict.fromkeys(part.days, part.rows // len(part.days)))
 
-    def build(group: list[date]) -> None:
-        built = _count(release, index.filter(pl.col("day").is_in(group)), group, ignored)
-        _write(draft, built, {day: versions[day] for day in group})
+    groups = listens.group_days(days & versions.keys(), sizes)
+    pieces = [listens.pieces(index.filter(pl.col("day").is_in(group))) for group in groups]
 
-    side_by_side(build, listens.group_days(days & versions.keys(), sizes), "Counting days")
+    def count(piece: pl.DataFrame) -> counting.Piece:
+        with connect(release.home) as connection:
+            return counting.count(connection, listens.merged(piece), ignored)
+
+    counted = ahead(count, chain(*pieces))
+    for group, own in track(list(zip(groups, pieces, strict=True)), "Counting days"):
+        built = counting.from_pieces(list(islice(counted, len(own))))
+        built = _with_given_counts(release, built, group, ignored)
+        _write(draft, built, {day: versions[day] for day in group})
 
 
 def _versions(release: Release, ignored: Array) -> dict[date, str]:
@@ -79,17 +87,16 @@ def _stale(release: Release, versions: dict[date, str]) -> set[date]:
     return {day for day, _ in built ^ set(versions.items())}
 
 
-def _count(
-    release: Release, index: pl.DataFrame, days: list[date], ignored: Array
+def _with_given_counts(
+    release: Release, built: counting.Days, days: list[date], ignored: Array
 ) -> counting.Days:
+    if not (parts := release.parts(COUNTS, days[0], days[-1])):
+        return built
+    standing = release.narrowed(COUNTS, parts).query(
+        resources.sql("standing_counts"), first_day=days[0], last_day=days[-1], days=days
+    )
     with connect(release.home) as connection:
-        built = counting.from_listens(connection, listens.merged_plays(index), ignored)
-        if parts := release.parts(COUNTS, days[0], days[-1]):
-            standing = release.narrowed(COUNTS, parts).query(
-                resources.sql("standing_counts"), first_day=days[0], last_day=days[-1], days=days
-            )
-            built = counting.prefer(counting.from_counts(connection, standing, ignored), built)
-    return built
+        return counting.prefer(counting.from_counts(connection, standing, ignored), built)
 
 
 def _write(draft: Draft, built: counting.Days, versions: dict[date, str]) -> None:
@@ -104,7 +111,8 @@ def _write(draft: Draft, built: counting.Days, versions: dict[date, str]) -> Non
             row_group_size=1 << 17,
             use_dictionary=["region"],
             column_encoding=dict.fromkeys(set(counts.columns) - {"region"}, "DELTA_BINARY_PACKED"),
-            compression="snappy",
+            compression="none",
+            write_batch_size=1 << 17,
             store_schema=False,
         )
         draft.put(DAY_COUNTS, key, draft.part(path, counts.height))

@@ -6,6 +6,7 @@ import uuid
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import field
 from datetime import UTC, date, datetime
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from pipeline.ingest.inputs import InputFile, find_inputs
 from pipeline.ingest.reading import read
 from pipeline.progress import WORKERS
 from pipeline.stages.loading import refusals, simulated, sources
-from pipeline.stages.loading.listens import GROUP_ROWS
+from pipeline.stages.loading.listens import BATCH_ROWS, GROUP_ROWS
 from pipeline.stages.loading.sources import Load
 from pipeline.stages.loading.storing import Delivery, Storer, write_by_source, write_forgotten
 from pipeline.store.draft import Draft
@@ -35,17 +36,11 @@ _EDITED = ("playlists", "labels", "embeddings")
 class Intake:
     """What became of the inputs."""
 
-    loaded: list[Load] = dataclasses.field(default_factory=list)
-    known: list[str] = dataclasses.field(
-        default_factory=list
-    )  # Files whose content was loaded before.
-    passed_over: list[str] = dataclasses.field(
-        default_factory=list
-    )  # Unrelated files in folders or archives.
-    refused: dict[str, str] = dataclasses.field(default_factory=dict)  # Why, by file.
-    days: set[date] = dataclasses.field(
-        default_factory=set
-    )  # At least the days that the inputs feed.
+    loaded: list[Load] = field(default_factory=list)
+    known: list[str] = field(default_factory=list)  # Files whose content was loaded before.
+    passed_over: list[str] = field(default_factory=list)  # Unrelated files in folders or archives.
+    refused: dict[str, str] = field(default_factory=dict)  # Why, by file.
+    days: set[date] = field(default_factory=set)  # At least the days that the inputs feed.
 
     def raise_refusals(self) -> None:
         if self.refused:
@@ -160,6 +155,7 @@ class _Loader:
                 self._deliver(reading.kind, Delivery(source_id, precedence, batch.rows))
             if sum(rows.height for rows in self.set_aside) >= GROUP_ROWS:
                 self._write_set_aside()
+        self._store_from(GROUP_ROWS)
         return Load(
             source_id=source_id,
             file=file.name,
@@ -174,12 +170,18 @@ class _Loader:
         )
 
     def _deliver(self, kind: Kind, delivery: Delivery) -> None:
-        """Small files wait for others with the same columns, and share a part with them."""
-        group = (kind, repr(delivery.rows.schema))
-        self.waiting[group].append(delivery)
-        if sum(each.rows.height for each in self.waiting[group]) >= GROUP_ROWS:
-            self._wait_until(WORKERS - 1)
-            self.storing.append(self.pool.submit(self.storer.store, kind, self.waiting.pop(group)))
+        """Batches wait for others with the same columns, and share a part with them."""
+        rows = delivery.rows
+        self.waiting[kind, repr(rows.schema)].append(delivery)
+        self._store_from(GROUP_ROWS if pl.String in rows.dtypes else BATCH_ROWS - rows.height)
+
+    def _store_from(self, rows: int) -> None:
+        """Stores each group of waiting batches that has that many rows."""
+        for group, deliveries in list(self.waiting.items()):
+            if sum(each.rows.height for each in deliveries) >= rows:
+                work = self.pool.submit(self.storer.store, group[0], self.waiting.pop(group))
+                self.storing.append(work)
+                self._wait_until(WORKERS - 1)
 
     def _wait_until(self, running: int) -> None:
         while len(self.storing) > running:
@@ -192,8 +194,7 @@ class _Loader:
 
     def finish(self) -> Intake:
         draft, intake = self.draft, self.intake
-        for (kind, _), deliveries in self.waiting.items():
-            self.storing.append(self.pool.submit(self.storer.store, kind, deliveries))
+        self._store_from(0)
         self._wait_until(0)
         self._write_set_aside()
         write_forgotten(draft, self.forgotten)

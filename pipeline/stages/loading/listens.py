@@ -8,7 +8,6 @@ import numpy as np
 import polars as pl
 
 from pipeline.ingest import duplicates, fragments
-from pipeline.ingest.frames import BATCH_ROWS
 from pipeline.ingest.packing import Array
 from pipeline.stages.loading.ignored import ignored_tracks
 from pipeline.store.engine import polars_schema
@@ -17,6 +16,8 @@ from pipeline.store.tables.listening import FRAGMENTS, LISTENS, LOADS
 
 # Days are handled together up to this many rows, so that small days share the overhead.
 GROUP_ROWS = 2_000_000
+# Listens are sorted and counted this many at a time at most: a day of the paper's log in one piece.
+BATCH_ROWS = 16_000_000
 
 
 def read_listens(
@@ -31,7 +32,7 @@ def read_listens(
     sizes = Counter(dict(index.group_by("day").agg(pl.sum("rows")).iter_rows()))
     for days in group_days(sizes, sizes):
         stretches = index.filter(pl.col("day").is_in(days))
-        for plays in merged_plays(stretches):
+        for plays in map(merged, pieces(stretches)):
             is_kept = counted(plays, ignored)
             cells = plays.index.select("day", "region")[plays.stretch[is_kept]]
             yield cells.with_columns(
@@ -75,15 +76,14 @@ def group_days(days: Iterable[date], sizes: Counter[date]) -> list[list[date]]:
     return groups
 
 
-def with_cells(index: pl.DataFrame) -> pl.DataFrame:
-    return index.with_columns(cell=pl.struct("day", "region").rle_id())
+def pieces(index: pl.DataFrame) -> list[pl.DataFrame]:
+    """The index of whole days, in pieces that fit in memory."""
+    cells = index.with_columns(cell=pl.struct("day", "region").rle_id())
+    return list(fragments.split(cells, BATCH_ROWS)) if cells.height else []
 
 
-def merged_plays(index: pl.DataFrame) -> Iterator[duplicates.Plays]:
-    """The plays of whole days, in pieces that fit in memory."""
-    if not index.is_empty():
-        for piece in fragments.split(with_cells(index), BATCH_ROWS):
-            yield duplicates.merge(fragments.read(piece))
+def merged(piece: pl.DataFrame) -> duplicates.Plays:
+    return duplicates.merge(fragments.read(piece))
 
 
 def counted(plays: duplicates.Plays, ignored: Array) -> Array:

@@ -74,14 +74,18 @@ class Storer:
         if rows.is_empty():
             return forgotten
         track = self._tracks.numbers(rows)
-        rows = rows.with_columns(track=track)
         precedences = {delivery.source_id: delivery.precedence for delivery in deliveries}
         if kind == "tracks" or any(column.name in rows for column in DETAILS):
-            write_by_source(self._draft, MENTIONS, _mentions(kind, rows, precedences), key)
+            write_by_source(
+                self._draft,
+                MENTIONS,
+                _mentions(kind, rows.with_columns(track=track), precedences),
+                key,
+            )
         if kind == "listens":
             write_listens(self._draft, fragments.arrange(rows, track, listener), key)
         elif kind in _TABLE_OF:
-            write_by_source(self._draft, _TABLE_OF[kind], rows, key)
+            write_by_source(self._draft, _TABLE_OF[kind], rows.with_columns(track=track), key)
         return forgotten
 
     def finish(self) -> None:

@@ -5,7 +5,7 @@ import polars as pl
 
 from pipeline import resources
 from pipeline.ingest import describing, names
-from pipeline.progress import side_by_side
+from pipeline.progress import ahead, side_by_side
 from pipeline.store.decisions import standing
 from pipeline.store.draft import Draft
 from pipeline.store.release import Release
@@ -128,12 +128,17 @@ def _write_totals(draft: Draft) -> None:
         days[before["track"]], plays[before["track"]] = before["days"], before["plays"]
     else:
         summed = set()
-    for file in files ^ summed:
+    changed = sorted(files ^ summed)
+
+    def read(file: str) -> list[np.ndarray]:
         rows = pl.scan_parquet(home / file, glob=False, hive_partitioning=False)
-        track, count = rows.select("track", pl.coalesce("plays", "listeners")).collect()
+        rows = rows.select(pl.col("track").cast(pl.Int64), pl.coalesce("plays", "listeners"))
+        return [column.to_numpy() for column in rows.collect()]
+
+    for file, (track, count) in zip(changed, ahead(read, changed), strict=True):
         add = np.add if file in files else np.subtract
-        add.at(days, track.to_numpy(), 1)
-        add.at(plays, track.to_numpy(), count.to_numpy())
+        add.at(days, track, 1)
+        add.at(plays, track, count)
     heard = np.flatnonzero(days)
     totals = pl.DataFrame({"track": heard, "days": days[heard], "plays": plays[heard]})
     draft.write(TRACK_TOTALS, totals, inputs=files)

@@ -87,7 +87,6 @@ def test_a_listen_that_one_source_places_in_a_country_counts_once_and_there(load
 
 def test_a_day_past_the_limit_is_counted_in_pieces_with_the_same_result(load, rows, monkeypatch):
     monkeypatch.setattr(listens, "BATCH_ROWS", 20)
-    monkeypatch.setattr(counting, "QUERY_ROWS", 7)
     plays = [f"{n % 5},t{n % 9},2020-01-01 10:{n // 3:02}:07" for n in range(90)]
     load("one.csv", LISTENS, *plays[:60])
     load("two.csv", LISTENS, *plays[40:])
