@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from pipeline import resources
 from pipeline.ingest.duplicates import Plays
-from pipeline.ingest.packing import Array, distinct, run_starts
+from pipeline.ingest.packing import Array, distinct, run_starts, to_arrow
 from pipeline.store.engine import polars_schema
 from pipeline.store.tables.listening import DAY_COUNTS, DAY_DUPLICATES, DAY_TOTALS
 
@@ -43,12 +43,12 @@ class Piece:
 def count(connection: duckdb.DuckDBPyConnection, plays: Plays, ignored: Array) -> Piece:
     """Counts each track's plays and listeners, and accounts for the plays that are left out."""
     starts = run_starts(plays.cell, plays.track)
-    offsets = np.append(starts, plays.track.size)
+    offsets = to_arrow(np.append(starts, plays.track.size))
     tracks = {
-        "cell": plays.cell[starts],
-        "track": plays.track[starts],
-        "is_listen": pa.LargeListArray.from_arrays(offsets, plays.is_listen.view(np.uint8)),
-        "is_first": pa.LargeListArray.from_arrays(offsets, plays.is_first.view(np.uint8)),
+        "cell": to_arrow(cell := plays.cell[starts]),
+        "track": to_arrow(plays.track[starts]),
+        "is_listen": pa.LargeListArray.from_arrays(offsets, to_arrow(plays.is_listen.view("u1"))),
+        "is_first": pa.LargeListArray.from_arrays(offsets, to_arrow(plays.is_first.view("u1"))),
     }
     connection.register("plays", pa.table(tracks))
     counts = connection.sql(resources.sql("engagement")).pl()
@@ -60,8 +60,9 @@ def count(connection: duckdb.DuckDBPyConnection, plays: Plays, ignored: Array) -
     index = plays.index.with_columns(
         **{name: np.bincount(stretches, minlength=size) for name, stretches in left_out.items()}
     )
-    cells = pairwise([*starts[run_starts(tracks["cell"])], plays.track.size])
-    audiences = {plays.cell[start]: distinct(plays.listener[start:stop]) for start, stop in cells}
+    cells = pairwise([*starts[run_starts(cell)], plays.track.size])
+    listeners = pl.Series(plays.listener)
+    audiences = {plays.cell[start]: distinct(listeners[start:stop]) for start, stop in cells}
     return Piece(counts, index, audiences)
 
 
@@ -131,7 +132,7 @@ def prefer(given: Days, counted: Days) -> Days:
 
 def _audience(lists: list[Array]) -> int:
     """How many different listeners there are in lists of distinct ones."""
-    return (distinct(np.concatenate(lists)) if lists[1:] else lists[0]).size
+    return (distinct(pl.concat(map(pl.Series, lists))) if lists[1:] else lists[0]).size
 
 
 def _totals(cells: pl.DataFrame, counts: pl.DataFrame, key: list[str]) -> pl.DataFrame:

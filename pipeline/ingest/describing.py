@@ -21,21 +21,11 @@ _ORDER = [pl.col("track").cast(pl.Int64) * (1 << 32) - pl.col("precedence")]
 
 def best_descriptions(rows: pl.DataFrame) -> pl.DataFrame:
     """One row a track and precedence, highest first, with the song keys of its name filled in."""
-    rows = rows.filter(hashes(rows.drop(KEYS).to_struct()).is_first_distinct())
-    alone, shared = _by_company(rows.sort(_ORDER), "track", "precedence")
-    rows = alone
+    rows, shared = _by_company(rows.sort(_ORDER), "track", "precedence")
     if not shared.is_empty():
-        # "Last Christmas" is shown in preference to "LAST CHRISTMAS" and "last christmas".
-        is_flat = [
-            (name == name.str.to_uppercase()) | (name == name.str.to_lowercase())
-            for name in (pl.col("title"), pl.col("artist"))
-        ]
-        chosen = (
-            shared.sort(*is_flat, *_NAME, nulls_last=True)
-            .group_by("track", "precedence")
-            .agg(pl.col(_NAME).first(), pl.col(_OTHERS).min())
-        )
-        rows = pl.concat([alone, chosen.select(alone.columns)]).sort(_ORDER)
+        shared = shared.filter(hashes(shared.drop(KEYS)).is_first_distinct())
+        agreed, shared = _by_company(shared, "track", "precedence")
+        rows = pl.concat([rows, agreed, _chosen(shared)]).sort(_ORDER)
     new = (rows["song_title"].is_null() & rows["title"].is_not_null()).arg_true()
     keys = names.song_keys(rows["title"].gather(new), rows["artist"].gather(new))
     return rows.with_columns(rows[name].scatter(new, keys[name]) for name in KEYS)
@@ -69,6 +59,20 @@ def decided_songs(
             joined = {song: new if into == old else into for song, into in joined.items()}
             joined[old] = new
     return {number: song_of[track] for number, track in songs["track", "track_id"].rows()}, joined
+
+
+def _chosen(rows: pl.DataFrame) -> pl.DataFrame:
+    """One row a track and precedence. "Last Christmas" is preferred to "LAST CHRISTMAS"."""
+    is_flat = [
+        (name == name.str.to_uppercase()) | (name == name.str.to_lowercase())
+        for name in (pl.col("title"), pl.col("artist"))
+    ]
+    return (
+        rows.sort(*is_flat, *_NAME, nulls_last=True)
+        .group_by("track", "precedence")
+        .agg(pl.col(_NAME).first(), pl.col(_OTHERS).min())
+        .select(rows.columns)
+    )
 
 
 def _by_company(rows: pl.DataFrame, *key: str) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -11,7 +11,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline.ingest.packing import Array, chunks, pooled, run_starts, sort_rows
+from pipeline.ingest.packing import Array, chunks, distinct, pooled, run_starts, sort_rows, to_arrow
 
 DAY_SECONDS = 86_400
 _ROW_GROUP = 1 << 17
@@ -73,20 +73,22 @@ def _numbered(cells: pl.DataFrame) -> tuple[pl.Series, Array]:
     if low == high:
         return cells.head(1).to_series(), np.zeros(0, np.uint8)
     column = cells.to_series()
-    physical = column.to_physical()
-    values = (physical - low).to_numpy()
-    present = np.flatnonzero(np.bincount(values))
+    values = column.to_physical() - low
+    present = distinct(values)
     positions = np.zeros(present[-1] + 1, np.min_scalar_type(present.size))
     positions[present] = np.arange(present.size)
-    distinct = (pl.Series(present) + low).cast(physical.dtype)
-    return distinct.cat.to(column.dtype) if column.dtype == pl.Enum else distinct, positions[values]
+    numbers = pooled(len(values), positions.dtype)
+    for place, chunk in chunks(values):
+        positions.take(chunk, out=numbers[place], mode="wrap")
+    found = (pl.Series(present) + low).cast(values.dtype)
+    return found.cat.to(column.dtype) if column.dtype == pl.Enum else found, numbers
 
 
 def write(listens: Stretches, path: Path) -> pl.DataFrame:
     """Writes the listens, and returns the index with each stretch's `start` in the file."""
     # Splitting the bytes lets a fast codec drop each number's empty high ones.
     pq.write_table(
-        pa.table([listens.track, listens.listener, listens.second], schema=_SCHEMA),
+        pa.table([to_arrow(getattr(listens, name)) for name in _SCHEMA.names], schema=_SCHEMA),
         path,
         row_group_size=_ROW_GROUP,
         use_dictionary=False,
@@ -100,29 +102,33 @@ def write(listens: Stretches, path: Path) -> pl.DataFrame:
 
 def read(index: pl.DataFrame) -> Stretches:
     """The listens of an index with a `path`, `start` and `rows` for each stretch, in its order."""
-    table = pa.concat_tables(_tables(index, _SCHEMA.names))
-    return Stretches(index, *(column.to_numpy() for column in table.columns))
+    return Stretches(index, *_columns(index, _SCHEMA.names))
 
 
-def _tables(index: pl.DataFrame, columns: list[str]) -> list[pa.Table]:
-    """A table for each stretch. Stretches that touch in a file are read together."""
+def _columns(index: pl.DataFrame, names: list[str]) -> list[Array]:
+    """Stretches that touch in a file are read together."""
     is_apart = (pl.col("path") != pl.col("path").shift()) | (
         pl.col("start") != (pl.col("start") + pl.col("rows")).shift()
     )
     spans = (
-        index.with_row_index("place")
+        index.with_columns(place=pl.col("rows").cum_sum() - pl.col("rows"))
         .sort("path", "start")
         .group_by(is_apart.fill_null(True).cum_sum().alias("span"))
         .agg(pl.col("path").first(), "place", "start", "rows")
     )
-    tables = {}
+    columns = [pooled(int(index["rows"].sum()), np.int32) for _ in names]
     for _, path, places, starts, lengths in spans.iter_rows():
         first, last = starts[0] // _ROW_GROUP, (starts[-1] + lengths[-1] - 1) // _ROW_GROUP
         with pq.ParquetFile(path, memory_map=True) as file:
-            span = file.read_row_groups(range(first, last + 1), columns, use_threads=False)
-        for place, start, length in zip(places, starts, lengths, strict=True):
-            tables[place] = span.slice(start - first * _ROW_GROUP, length)
-    return [tables[place] for place in range(index.height)]
+            for group in range(first, last + 1):
+                table = file.read_row_group(group, names, use_threads=False)
+                values = [np.from_dlpack(column.chunk(0)) for column in table.columns]
+                for place, start, length in zip(places, starts, lengths, strict=True):
+                    start -= group * _ROW_GROUP
+                    low, high = max(start, 0), min(start + length, len(table))
+                    for column, source in zip(columns, values, strict=True) if low < high else ():
+                        column[place + low - start : place + high - start] = source[low:high]
+    return columns
 
 
 def split(index: pl.DataFrame, limit: int) -> Iterator[pl.DataFrame]:
@@ -134,7 +140,7 @@ def split(index: pl.DataFrame, limit: int) -> Iterator[pl.DataFrame]:
 
     def tracks() -> Iterator[Array]:
         for stretch in index.iter_slices(1):
-            yield _tables(stretch, ["track"])[0]["track"].to_numpy()
+            yield _columns(stretch, ["track"])[0]
 
     step = max(1, limit // 1000)
     sample = np.sort(np.concatenate([each[::step].copy() for each in tracks()]))

@@ -22,7 +22,7 @@ _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 class Memo:
     """Remembers a number for each id. Ids are text: 7 and "7" are one id, and "007" another.
 
-    An id may also be a struct of texts. Text is known by 128 bits of hash, and is not kept.
+    An id may also be a struct of two texts. Text is known by 128 bits of hash, and is not kept.
     """
 
     def __init__(self) -> None:
@@ -43,7 +43,7 @@ class Memo:
         integers = as_integers(ids)
         if not integers.null_count():
             return self._table_for(integers).get(integers)
-        numbers = self._texts.get(hashes(ids, 1), hashes(ids, 2))
+        numbers = self._texts.get(*_words(ids))
         if integers.count():
             numbers[integers.is_not_null().to_numpy()] = self.get(integers.drop_nulls())
         return numbers
@@ -54,7 +54,7 @@ class Memo:
         is_text = integers.is_null()
         self._table_for(integers).set(numbers[~is_text.to_numpy()], integers.drop_nulls())
         texts = ids.filter(is_text)
-        self._texts.set(numbers[is_text.to_numpy()], hashes(texts, 1), hashes(texts, 2))
+        self._texts.set(numbers[is_text.to_numpy()], *_words(texts))
 
     def _table_for(self, integers: pl.Series) -> "_DirectTable | _HashTable":
         if isinstance(table := self._integers, _DirectTable) and not table.reaches(integers):
@@ -63,18 +63,24 @@ class Memo:
         return self._integers
 
 
-def hashes(values: pl.Series, seed: int = 0) -> pl.Series:
-    """A hash of each value that holds within this process. A struct's is made field by field."""
-    fields = values.struct.unnest() if values.dtype == pl.Struct else [values.cast(pl.String)]
-    each = (field.hash(seed * 100 + place) for place, field in enumerate(fields))
+def hashes(rows: pl.DataFrame) -> pl.Series:
+    """A hash of each row that holds within this process, made of the columns that have values."""
+    each = (column.hash(seed) for seed, column in enumerate(rows) if column.count() or not seed)
     return reduce(operator.xor, each)
+
+
+def _words(ids: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """128 bits of hash. A pair of texts has 64 for each, and the first word depends on both."""
+    texts = ids.struct.unnest() if ids.dtype == pl.Struct else [ids.cast(pl.String)] * 2
+    one, other = (text.hash(seed) for seed, text in enumerate(texts))
+    return one ^ other, other
 
 
 def _distinct(ids: pl.Series) -> pl.Series:
     """An id that shares its 64-bit hash with another is left for the next round."""
     if not ids.dtype.is_integer():
-        return ids.filter(hashes(ids).is_first_distinct())
-    return pl.Series(distinct(ids.to_numpy()))
+        return ids.filter(_words(ids)[0].is_first_distinct())
+    return pl.Series(distinct(ids))
 
 
 def as_integers(ids: pl.Series) -> pl.Series:

@@ -63,7 +63,7 @@ def track_ids(titles: pl.Series, artists: pl.Series) -> pl.Series:
     Homes keep these ids, so the rule must never change.
     """
     names = _normal(titles).fill_null("") + "\x1f" + _normal(artists).fill_null("")
-    return _hexadecimal(_digests(names)).alias("track_id")
+    return hexadecimal(pl.Series(_digests(names))).alias("track_id")
 
 
 def artist_keys(artists: pl.Series) -> pl.Series:
@@ -80,7 +80,7 @@ def song_ids(titles: pl.Series, artists: pl.Series) -> pl.Series:
     Tracks are one song if their titles agree, guests and release notes apart, and they have the
     same lead artist or the same artists in another order.
     """
-    return songs_of(song_keys(titles, artists))
+    return hexadecimal(songs_of(song_keys(titles, artists))).alias("song_id")
 
 
 def song_keys(titles: pl.Series, artists: pl.Series) -> pl.DataFrame:
@@ -105,7 +105,7 @@ def song_keys(titles: pl.Series, artists: pl.Series) -> pl.DataFrame:
 
 
 def songs_of(keys: pl.DataFrame) -> pl.Series:
-    """The `song_id` of each row of `song_keys`. It takes all rows to connect reordered credits."""
+    """A digest of each row's song. It takes all rows of `song_keys` to connect credits."""
     title, lead, cast = "song_title", "song_lead", "song_cast"
     first = pl.col("first")
     links = keys.select(title, lead, cast).drop_nulls().unique().with_columns(first=pl.col(lead))
@@ -116,16 +116,29 @@ def songs_of(keys: pl.DataFrame) -> pl.Series:
         if spread.equals(links):
             break
         links = spread
-    firsts = links.select(title, lead, first).unique()
-    joined = keys.select(title, lead).join(firsts, [title, lead], "left", maintain_order="left")
-    leads = joined["first"].fill_null(joined[lead]).fill_null(0).to_numpy()
-    songs = _hexadecimal(joined[title].fill_null(0).to_numpy() * 3 + leads)
-    return songs.set(joined[title].is_null(), None).alias("song_id")
+    moved = links.filter(first != pl.col(lead)).select(title, lead, first).unique()
+    rows = keys[title].is_in(moved[title].implode()).arg_true()
+    joined = keys.select(title, lead)[rows].join(
+        moved, [title, lead], "left", maintain_order="left"
+    )
+    leads = keys[lead].clone().scatter(rows, joined["first"].fill_null(joined[lead]))
+    return keys[title] * 3 + leads
+
+
+def hexadecimal(digests: pl.Series) -> pl.Series:
+    """Sixteen digits for each 64 bits."""
+    octets = pl.Series(digests.fill_null(0).to_numpy().astype(">i8").view(np.uint8).reshape(-1, 8))
+    digits = octets.cast(pl.List(pl.UInt8)).cast(pl.Binary).bin.encode("hex")
+    return digits.set(digests.is_null(), None) if digests.has_nulls() else digits
 
 
 def _where(texts: pl.Series, pattern: str, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
     chosen = texts.str.contains(pattern).arg_true()
-    return texts.clone().scatter(chosen, change(texts.gather(chosen))) if len(chosen) else texts
+    if not len(chosen):
+        return texts
+    distinct = (odd := texts.gather(chosen)).unique()
+    changed = odd.replace_strict(distinct, change(distinct), return_dtype=pl.String)
+    return texts.clone().scatter(chosen, changed)
 
 
 def _clean(texts: pl.Series) -> pl.Series:
@@ -205,8 +218,3 @@ def _digests(texts: pl.Series, without: bytes = b"") -> np.ndarray:
     """64 bits for each text, which is one line and not null, less the given characters."""
     lines = texts.str.join("\n").cast(pl.Binary)[0].translate(None, without).split(b"\n")
     return np.fromiter(map(xxh3_64_intdigest, lines), np.uint64, len(texts)).view(np.int64)
-
-
-def _hexadecimal(digests: np.ndarray) -> pl.Series:
-    octets = pl.Series(digests.astype(">i8").view(np.uint8).reshape(-1, 8))
-    return octets.cast(pl.List(pl.UInt8)).cast(pl.Binary).bin.encode("hex")

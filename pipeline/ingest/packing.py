@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import accumulate, pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import numpy.typing as npt
@@ -68,14 +68,22 @@ def run_starts(*columns: Array) -> npt.NDArray[np.intp]:
     return np.flatnonzero(differs(*columns))
 
 
-def distinct(values: Array) -> Array:
+def distinct(integers: pl.Series) -> Array:
     """The different integers, in order."""
-    if values.min() < 0 or (largest := int(values.max())) > _SPARSE * values.size:
-        return (ordered := np.sort(values))[differs(ordered)]
+    smallest, largest = cast(int, integers.min()), cast(int, integers.max())
+    if smallest < 0 or largest > _SPARSE * len(integers):
+        return (ordered := np.sort(integers.to_numpy()))[differs(ordered)]
     is_present = np.zeros(largest + 1, np.bool_)
-    for start in range(0, values.size, CHUNK):
-        is_present[values[start : start + CHUNK].astype(np.intp, copy=False)] = True
-    return np.flatnonzero(is_present).astype(values.dtype)
+    for _, values in chunks(integers):
+        is_present[values.astype(np.intp, copy=False)] = True
+    return np.flatnonzero(is_present)
+
+
+def to_arrow(values: Array) -> pa.Array:
+    """The same memory. `pa.array` would first spend a quarter of a second importing pandas."""
+    return pa.Array.from_buffers(
+        pa.from_numpy_dtype(values.dtype), values.size, [None, pa.py_buffer(values)]
+    )
 
 
 def chunks(column: pl.Series) -> Iterator[tuple[slice, Array]]:

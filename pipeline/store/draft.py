@@ -88,7 +88,7 @@ class Draft:
             return
         schema = engine.polars_schema(table)
         path = self.new_file(table)
-        rows.select(schema.names()).cast(schema).write_parquet(path, compression="snappy")
+        rows.select(schema.names()).cast(schema).write_parquet(path, compression="lz4")
         self.put(table, key, self.part(path, rows.height, days, inputs))
 
     def new_file(self, table: Table) -> Path:

@@ -1,4 +1,5 @@
 import numpy as np
+import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -25,4 +26,4 @@ def test_a_run_starts_where_any_column_changes():
 
 @given(st.lists(st.integers(0, 30) | st.integers(-(2**63), 2**63 - 1), min_size=1))
 def test_distinct_values_come_in_order_whether_dense_or_sparse(values):
-    assert distinct(np.array(values)).tolist() == sorted(set(values))
+    assert distinct(pl.Series(values)).tolist() == sorted(set(values))

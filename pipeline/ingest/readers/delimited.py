@@ -21,6 +21,7 @@ from pipeline.ingest.readers.table import (
     places_of,
 )
 from pipeline.ingest.readers.text import MAX_LINE_BYTES, Text
+from pipeline.progress import ahead
 
 BLOCK_BYTES = 16 << 20
 # A quote that stays open for longer is a stray one, and must not swallow the rows below it.
@@ -91,22 +92,30 @@ def _headerless(lines: list[str]) -> _Dialect | None:
 
 def _chunks(text: Text, dialect: _Dialect, wanted: Set[str]) -> Iterator[Chunk]:
     columns = places_of(dialect.names, wanted)
+    return ahead(lambda block: _chunk(*block, dialect, columns), _blocks(text, dialect))
+
+
+def _blocks(text: Text, dialect: _Dialect) -> Iterator[tuple[bytes, range]]:
+    """Blocks of rows, each with the numbers of its lines."""
     first = dialect.skipped + 1
     for index, block in enumerate(text.blocks(BLOCK_BYTES)):
         if index == 0:
             block = b"".join(block.split(b"\n", dialect.skipped)[dialect.skipped :])
         _check_ending(block, dialect)
         lines = int(np.count_nonzero(np.frombuffer(block, np.uint8)[:-1] == ord("\n"))) + 1
-        cells = _parse_regular(block, lines, dialect)
-        if cells is None:
-            chunk = Chunk(_parse_irregular(block, dialect, columns, first))
-        else:
-            chunk = from_cells(cells, columns, first)
-        if re.search(rb"'[=+@-]", block):
-            plain = pl.col(pl.String).str.replace(_GUARDED, "${1}")
-            chunk = replace(chunk, rows=chunk.rows.with_columns(plain))
-        yield chunk
-        first += lines
+        yield block, range(first, first := first + lines)
+
+
+def _chunk(block: bytes, lines: range, dialect: _Dialect, columns: dict[str, int]) -> Chunk:
+    cells = _parse_regular(block, len(lines), dialect)
+    if cells is None:
+        chunk = Chunk(_parse_irregular(block, dialect, columns, lines.start))
+    else:
+        chunk = from_cells(cells, columns, lines.start)
+    if b"'" in block and re.search(rb"'[=+@-]", block):
+        plain = pl.col(pl.String).str.replace(_GUARDED, "${1}")
+        return replace(chunk, rows=chunk.rows.with_columns(plain))
+    return chunk
 
 
 def _check_ending(block: bytes, dialect: _Dialect) -> None:

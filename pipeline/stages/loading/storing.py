@@ -1,5 +1,6 @@
 """Writes the rows that readers yield as parts of a draft."""
 
+import threading
 import uuid
 from collections import Counter
 from collections.abc import Sequence
@@ -54,6 +55,8 @@ class Storer:
         self._draft = draft
         self._tracks = Tracks(draft.home)
         self._listeners = Listeners(draft.home)
+        self._mutex = threading.Lock()
+        self._last_mentions = np.zeros(0, np.uint64)  # A hash for each track.
         self._forgotten = draft.release.scan(FORGOTTEN).collect()["listener"].to_numpy()
 
     def store(self, kind: Kind, deliveries: Sequence[Delivery]) -> Counter[str]:
@@ -74,19 +77,30 @@ class Storer:
         if rows.is_empty():
             return forgotten
         track = self._tracks.numbers(rows)
-        precedences = {delivery.source_id: delivery.precedence for delivery in deliveries}
         if kind == "tracks" or any(column.name in rows for column in DETAILS):
-            write_by_source(
-                self._draft,
-                MENTIONS,
-                _mentions(kind, rows.with_columns(track=track), precedences),
-                key,
+            mentions = rows.select(
+                "source_id", *(each.name for each in DETAILS if each.name in rows)
             )
+            mentions = mentions.with_columns(track=track)
+            mentions = mentions if kind == "tracks" else self._unmentioned(mentions)
+            precedences = {delivery.source_id: delivery.precedence for delivery in deliveries}
+            write_by_source(self._draft, MENTIONS, _tidied(mentions, precedences), key)
         if kind == "listens":
             write_listens(self._draft, fragments.arrange(rows, track, listener), key)
         elif kind in _TABLE_OF:
             write_by_source(self._draft, _TABLE_OF[kind], rows.with_columns(track=track), key)
         return forgotten
+
+    def _unmentioned(self, mentions: pl.DataFrame) -> pl.DataFrame:
+        """A log repeats its names. Were two spellings to share a hash, the other would be shown."""
+        track = mentions["track"].to_numpy()
+        digests = hashes(mentions.cast({"source_id": pl.String})).to_numpy()
+        with self._mutex:
+            if (room := int(track.max()) + 1 - self._last_mentions.size) > 0:
+                self._last_mentions = np.pad(self._last_mentions, (0, room + track.size))
+            new = np.flatnonzero(self._last_mentions[track] != digests)
+            self._last_mentions[track[new]] = digests[new]
+        return mentions[new[pl.Series(digests[new]).is_first_distinct().to_numpy()]]
 
     def finish(self) -> None:
         """Adds the dictionary's new files to the draft, so that published views can name tracks."""
@@ -121,12 +135,8 @@ def write_forgotten(draft: Draft, forgotten: Counter[str]) -> None:
     write_by_source(draft, REJECTS, rows, uuid.uuid4().hex)
 
 
-def _mentions(kind: Kind, rows: pl.DataFrame, precedences: dict[str, int]) -> pl.DataFrame:
+def _tidied(rows: pl.DataFrame, precedences: dict[str, int]) -> pl.DataFrame:
     given = [column.name for column in DETAILS if column.name in rows]
-    if kind != "tracks":
-        # A log repeats its names. Were two spellings to share a hash, the other would be shown.
-        rows = rows.select("source_id", "track", *given)
-        rows = rows.filter(hashes(rows.to_struct()).is_first_distinct())
     schema = polars_schema(MENTIONS)
     return rows.select(
         "source_id",

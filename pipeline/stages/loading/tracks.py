@@ -85,7 +85,14 @@ def _write_details(draft: Draft) -> None:
 
     def write(shelf: int) -> None:
         described = describing.details(release.read(DESCRIPTIONS, str(shelf)))
-        rows = songs.filter(_is_on(shelf)).join(described, "track", "left", maintain_order="left")
+        rows = songs.filter(_is_on(shelf))
+        song_id = rows["song_id"].fill_null(names.hexadecimal(rows["digest"]))
+        if rows["track"].equals(described["track"]):
+            rows = described.with_columns(rows["song"], song_id)
+        else:
+            rows = rows.with_columns(song_id).join(
+                described, "track", "left", maintain_order="left"
+            )
         draft.write(TRACK_DETAILS, rows, str(shelf))
 
     side_by_side(write, shelves(release), "Grouping songs")
@@ -93,25 +100,34 @@ def _write_details(draft: Draft) -> None:
 
 
 def _songs(release: Release, splits: list[str], merges: list[tuple[str, ...]]) -> pl.DataFrame:
-    """`track, song_id, song` for each track that is described or decided on."""
+    """`track, song` for each track that is described or decided on, and a `song_id` or `digest`.
+
+    Millions of digests are grouped quicker than their texts, so only the few others get a text.
+    """
     keys = release.scan(DESCRIPTIONS).select("track", "precedence", *describing.KEYS)
     named = describing.details(keys.collect())
-    named = named.select("track", song_id=names.songs_of(named))
-    untitled = named.filter(pl.col("song_id").is_null())["track"]
-    decided = [*splits, *(track for pair in merges for track in pair)]
-    if decided or len(untitled):
-        is_wanted = pl.col("track").is_in(untitled.implode()) | pl.col("track_id").is_in(decided)
-        others = release.scan(TRACK_KEYS).filter(is_wanted).collect().join(named, "track", "left")
-        others = others.with_columns(song_id=pl.coalesce("song_id", "track_id"))
-        is_decided = pl.col("track_id").is_in(decided)
-        own, joined = describing.decided_songs(others.filter(is_decided), splits, merges)
-        song_id = pl.col("track").replace_strict(
-            own, default=pl.col("song_id"), return_dtype=pl.String
-        )
-        named = pl.concat(
-            [named.join(others, "track", "anti"), others.select("track", song_id=song_id)]
-        ).with_columns(pl.col("song_id").replace(joined))
-    return named.with_columns(song=pl.col("track").min().over("song_id")).sort("track")
+    named = named.select("track", digest=names.songs_of(named))
+    is_decided = pl.col("track_id").is_in([*splits, *(track for pair in merges for track in pair)])
+    ids = release.scan(TRACK_KEYS)
+    decided = (ids if splits or merges else ids.clear()).filter(is_decided).collect()
+    decided_songs = named.join(decided, "track", "semi")["digest"].implode()
+    is_other = pl.col("digest").is_null() | pl.col("digest").is_in(decided_songs)
+    songs = named.filter(~is_other).with_columns(
+        song=pl.min("track").over("digest"), song_id=pl.lit(None, pl.String)
+    )
+    wanted = pl.concat([named.filter(is_other)["track"], decided["track"]])
+    if wanted.is_empty():
+        return songs
+    others = ids.filter(pl.col("track").is_in(wanted.implode())).collect()
+    others = others.join(named, "track", "left")
+    others = others.with_columns(
+        song_id=names.hexadecimal(others["digest"]).fill_null(others["track_id"])
+    )
+    own, joined = describing.decided_songs(others.filter(is_decided), splits, merges)
+    song_id = pl.col("track").replace_strict(own, default=pl.col("song_id"), return_dtype=pl.String)
+    others = others.with_columns(song_id=song_id.replace(joined))
+    others = others.with_columns(song=pl.min("track").over("song_id"))
+    return pl.concat([songs, others.select(songs.columns)]).sort("track")
 
 
 def _write_totals(draft: Draft) -> None:
