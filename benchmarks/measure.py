@@ -4,6 +4,7 @@ A child's peak memory starts at its parent's, so the parent is this small module
 """
 
 import json
+import os
 import resource
 import statistics
 import subprocess
@@ -38,6 +39,15 @@ def measure(*command: object, environment: dict[str, str] | None = None) -> Usag
 
 def almanac(home: Path, *arguments: object) -> Usage:
     return measure(Path(sys.executable).with_name("almanac"), "--home", home, *arguments)
+
+
+def settle(inputs: Path) -> None:
+    """Spares the next process the last one's unwritten files, and the first read of its input."""
+    os.sync()
+    for path in inputs.iterdir():
+        with path.open("rb") as file:
+            while file.read(1 << 20):
+                pass
 
 
 def median(usages: list[Usage]) -> float:

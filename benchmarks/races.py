@@ -7,7 +7,7 @@ import duckdb
 import numpy as np
 
 from benchmarks.bench import OPTIONS, Bench, memory_verdict, row, verdict
-from benchmarks.measure import Usage, almanac, measure, median
+from benchmarks.measure import Usage, almanac, measure, median, settle
 from benchmarks.peers.job import OCCASIONS
 from benchmarks.shapes import SHAPES, Shape
 from pipeline.store.home import Home
@@ -48,10 +48,12 @@ def _race(bench: Bench, name: str, work: str, target: float, titles: Path | None
     outputs = {}
     for _ in range(bench.repeats):
         home = bench.fresh("almanac")
+        settle(log)
         ours.append(almanac(home, *command, log, *options))
         extra = (titles, _threshold(home)) if titles else ()
         for peer in bench.peers:
             outputs[peer], module = bench.fresh(peer), f"benchmarks.peers.{peer}_peer"
+            settle(log)
             theirs[peer].append(
                 measure(sys.executable, "-m", module, name, log, outputs[peer], *extra)
             )

@@ -9,6 +9,7 @@ import pickle
 import subprocess
 import sys
 from contextlib import suppress
+from importlib.util import LazyLoader, find_spec, module_from_spec
 from typing import TYPE_CHECKING, Any
 
 from pipeline.errors import AuditError
@@ -51,13 +52,22 @@ def _serve() -> None:
     """Answers until the command closes its pipe, however it ends."""
     gc.set_threshold(100_000)
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
-    # Great Expectations imports these optional back ends wherever they are installed.
-    sys.modules.update(dict.fromkeys(("pyspark", "sqlalchemy")))  # type: ignore[arg-type]
+    _spare_imports()
     suites.batch_definition()
     with suppress(BrokenPipeError, EOFError):
         while True:
             pickle.dump(suites.validate(*pickle.load(sys.stdin.buffer)), answers)
             answers.flush()
+
+
+def _spare_imports() -> None:
+    """Nearly half of the import goes to optional back ends and statistics that no suite uses."""
+    sys.modules.update(dict.fromkeys(("pyspark", "sqlalchemy")))  # type: ignore[arg-type]
+    if (spec := find_spec("scipy.stats")) and spec.loader:
+        spec.loader = LazyLoader(spec.loader)
+        stats = sys.modules[spec.name] = module_from_spec(spec)
+        spec.loader.exec_module(stats)
+        vars(sys.modules["scipy"])["stats"] = stats
 
 
 if __name__ == "__main__":
