@@ -4,6 +4,7 @@ import logging
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
@@ -41,6 +42,13 @@ def ahead(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+
+
+@contextmanager
+def step(label: str) -> Iterator[None]:
+    """Shows that one piece of work is under way."""
+    for _ in track([None], label):
+        yield
 
 
 def track(items: Iterable[T], label: str, total: int | None = None) -> Iterator[T]:

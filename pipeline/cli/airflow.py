@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 def airflow(home: "Home", port: int, locate: bool) -> None:
     """Start Airflow on this machine with Almanac's DAGs."""
     from pipeline.orchestration.launcher import Login, serve
+    from pipeline.orchestration.source import location
 
     def announce(login: Login) -> None:
         click.echo(
@@ -29,7 +30,7 @@ def airflow(home: "Home", port: int, locate: bool) -> None:
             f"  Address:  {login.url}\n"
             f"  User:     {login.user}\n"
             f"  Password: {login.password}\n"
-            f"  Source:   {home.path / home.settings.airflow.source}"
+            f"  Source:   {location(home)}"
         )
 
     if locate:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from pipeline.cli.terminal import with_home
+from pipeline.quality import auditor
 
 if TYPE_CHECKING:
     from pipeline.store.home import Home
@@ -41,6 +42,7 @@ _NEXT = {
 @with_home
 def demo(home: "Home") -> None:
     """Simulate a service's log, run everything, and show the playlists."""
+    auditor.start()
     from pipeline.cli.query import print_playlists
     from pipeline.simulation.simulator import Simulator
     from pipeline.stages.demo import example_playlists, load_demo, report_demo, service_until

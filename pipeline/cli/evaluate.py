@@ -141,7 +141,7 @@ def expansion(release: "Release") -> None:
 @with_release
 def ratings(release: "Release") -> None:
     """Curators' ratings of suggestions, by playlist."""
-    from pipeline.stages.evaluation.expansion import evaluate_ratings
+    from pipeline.stages.evaluation.ratings import evaluate_ratings
 
     _show(release, evaluate_ratings(release))
 
@@ -159,7 +159,7 @@ def attributes(release: "Release") -> None:
 @with_release
 def placement(release: "Release") -> None:
     """How near audio alone places a song to its co-listen embedding."""
-    from pipeline.stages.evaluation.attributes import evaluate_placement
+    from pipeline.stages.evaluation.placement import evaluate_placement
 
     _show(release, evaluate_placement(release))
 

@@ -68,7 +68,7 @@ def print_playlists(release: "Release") -> None:
 
 def _print_answer(home: "Home", query: str, form: str) -> None:
     from pipeline.playlists.exports import csv_text
-    from pipeline.stages.status import answer
+    from pipeline.stages.query import answer
 
     columns, rows = answer(home, query, TABLE_ROWS + 1 if form == "table" else None)
     if form == "csv":

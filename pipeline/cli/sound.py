@@ -125,7 +125,7 @@ def order(release: "Release", export: Export, file: str, by: str) -> None:
 
     FILE may also be the name of a loaded playlist.
     """
-    from pipeline.stages.sound.recipes import reordered
+    from pipeline.stages.sound.order import reordered
 
     listing = reordered(release, file, by)
     export.show(listing, listing.columns)

@@ -15,7 +15,7 @@ def of(stage: Stage, source: Occurrence | None, selected: int, fit: Fit | None) 
     if stage == "missed":
         return "no data", "Its day has no complete data."
     if source is None:
-        return "no data", "It has not come yet, and the data holds no earlier one to learn from."
+        return "no data", "The data ends before it, and holds no earlier one to learn from."
     if stage == "ahead":
         if selected:
             return "forecast", f"{songs}, by the listening up to {source.day}."

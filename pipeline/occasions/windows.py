@@ -89,6 +89,9 @@ def cutoffs(days: pl.DataFrame) -> np.ndarray:
 def most(merits: np.ndarray, rows: np.ndarray, limit: int) -> np.ndarray:
     """The songs of most merit whose rows fit in the limit. Equals stay or go together."""
     songs = np.flatnonzero(merits > -np.inf)
+    if len(songs) > limit:
+        # Each has a row at least, so only these need sorting.
+        songs = songs[np.argpartition(merits[songs], -limit - 1)[-limit - 1 :]]
     songs = songs[np.argsort(-merits[songs])]
     kept = np.searchsorted(rows[songs].cumsum(), limit)
     return merits > (merits[songs[kept]] if kept < len(songs) else -np.inf)

@@ -6,8 +6,8 @@ import numpy as np
 
 from pipeline.sound import space
 from pipeline.sound.arrays import Floats, Integers, best, unit
-from pipeline.sound.colisten import counts, unit_rows
 from pipeline.sound.library import Library
+from pipeline.sound.matrices import counts, unit_rows
 from pipeline.sound.sessions import Sessions
 
 # The weights below were chosen on validation playlists, of radio stations and of moods together.

@@ -13,4 +13,4 @@ class Sound(Section, frozen=True):
     # The length of a co-listen embedding.
     dimensions: Annotated[int, msgspec.Meta(ge=2, le=256)] = 64
     # How many of the commonest genres, or classes of any other attribute, get a model.
-    genres: Annotated[int, msgspec.Meta(ge=2, le=256)] = 16
+    classes: Annotated[int, msgspec.Meta(ge=2, le=256)] = 16

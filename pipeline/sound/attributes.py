@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from pipeline.sound.arrays import Floats, Integers, is_set, sigmoid, unit
-from pipeline.sound.colisten import sum_by
 from pipeline.sound.labels import Targets
+from pipeline.sound.matrices import sum_by
 from pipeline.sound.network import Network
 from pipeline.sound.segments import Segments
 

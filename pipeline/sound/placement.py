@@ -3,7 +3,7 @@
 import numpy as np
 
 from pipeline.sound.arrays import Floats, is_set, standardised, unit
-from pipeline.sound.colisten import principal_axes
+from pipeline.sound.matrices import principal_axes
 from pipeline.sound.network import Network
 from pipeline.sound.segments import Segments
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pipeline.sound.arrays import Floats, Integers, logit
-from pipeline.sound.colisten import sum_by
+from pipeline.sound.matrices import sum_by
 from pipeline.sound.sessions import Sessions
 
 # A label of 0 or 1 has no logit, so shares stay this far from the ends.

@@ -1,16 +1,11 @@
-"""Answers questions about a home without changing it."""
+"""What is loaded in a home, and what needs attention."""
 
 from typing import Any
 
-import duckdb
-
 from pipeline import resources
-from pipeline.errors import AlmanacError
 from pipeline.quality import findings
 from pipeline.stages.freshness import Work, is_stale
 from pipeline.stages.loading import refusals
-from pipeline.store import catalog, engine
-from pipeline.store.home import Home
 from pipeline.store.release import Release
 
 _SUMMARIES = {
@@ -47,15 +42,3 @@ def notes(release: Release) -> list[str]:
         for finding in findings.latest(release.home)
     ]
     return lines
-
-
-def answer(home: Home, query: str, limit: int | None) -> tuple[list[str], list[tuple[Any, ...]]]:
-    """The columns and rows of a query over the published tables, which it cannot change."""
-    with engine.private(home.path) as connection:
-        catalog.define(connection, Release.published(home), is_file=False)
-        try:
-            result = connection.execute(query)
-            rows = result.fetchmany(limit) if limit else result.fetchall()
-        except duckdb.Error as error:
-            raise AlmanacError(str(error)) from error
-        return [column[0] for column in result.description or ()], rows

@@ -16,10 +16,14 @@ def song_numbers(release: Release) -> npt.NDArray[np.int32]:
     return songs
 
 
-def named_tracks(release: Release) -> pl.LazyFrame:
-    """Every track ever read: `track`, `song`, and the columns of `tracks`."""
-    return (
-        release.scan(TRACK_KEYS)
-        .join(release.scan(TRACK_DETAILS), on="track", how="left")
-        .with_columns(song=pl.coalesce("song", "track"), song_id=pl.coalesce("song_id", "track_id"))
+def named_tracks(release: Release, is_kept: npt.NDArray[np.bool_] | None = None) -> pl.LazyFrame:
+    """`track`, `song` and the columns of `tracks`, for every track ever read or those in a mask."""
+    keys, details = release.scan(TRACK_KEYS), release.scan(TRACK_DETAILS)
+    if is_kept is not None:
+        is_wanted = pl.col("track").map_batches(
+            pl.Series(is_kept).gather, pl.Boolean, is_elementwise=True
+        )
+        keys, details = keys.filter(is_wanted), details.filter(is_wanted)
+    return keys.join(details, on="track", how="left").with_columns(
+        song=pl.coalesce("song", "track"), song_id=pl.coalesce("song_id", "track_id")
     )

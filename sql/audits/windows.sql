@@ -1,15 +1,25 @@
 -- One row a window. Its days' totals are those of `day_counts`, which their own suite vouches for.
-with songs as (
+-- The rows are sorted, so a song's repeated day stands next to its twin.
+with ordered as (
+    select
+        *,
+        song <= lag(song) over ()
+        and (song < lag(song) over () or days_after <= lag(days_after) over ())
+        and occurs = lag(occurs) over () and region = lag(region) over () as is_step_back
+    from written
+),
+
+songs as (
     select
         region,
         occurs,
         sum(play_rate) as play_rates,
         sum(listener_rate) as listener_rates,
         sum(coalesce(plays, listeners)) as listens,
-        count(*) - count(distinct days_after) as repeated_days,
+        count_if(is_step_back) as repeated_days,
         max(listeners - plays) as excess_listeners,
         min(signal) as least_signal
-    from written
+    from ordered
     group by region, occurs, song
 ),
 
@@ -19,7 +29,7 @@ measured as (
         occurs,
         max(greatest(abs(play_rates - 1), abs(listener_rates - 1))) as rate_error,
         sum(listens) as listens,
-        sum(repeated_days) as repeated_days,
+        coalesce(sum(repeated_days), 0) as repeated_days,
         max(excess_listeners) as excess_listeners,
         min(least_signal) as least_signal
     from songs

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.sound import colisten, sessions
+from pipeline.sound import colisten, matrices, sampling, sessions
 
 NO_PLAYLISTS = pl.DataFrame(
     schema={"playlist": pl.String, "source_id": pl.String, "position": pl.Int32, "place": pl.Int64}
@@ -16,7 +16,7 @@ NO_PLAYLISTS = pl.DataFrame(
 def gathered(listens, share=1):
     """From `(listener, second, song)` rows of one day."""
     rows = pl.DataFrame(listens, ["listener", "second", "track"], orient="row")
-    sample = sessions.sample_sessions(rows.with_columns(day=date(2024, 5, 1)), share)
+    sample = sampling.sample_sessions(rows.with_columns(day=date(2024, 5, 1)), share)
     return sessions.gather(NO_PLAYLISTS, sample.rename({"track": "place"}))
 
 
@@ -51,10 +51,10 @@ def test_the_sample_depends_neither_on_the_listeners_numbers_nor_on_the_order(se
 
 def test_a_huge_log_is_read_in_part_and_one_more_day_seldom_changes_the_part():
     days = [date(2023, 1, 1) + timedelta(index) for index in range(425)]
-    samples = [sessions.sample_days(dict.fromkeys(days[:n], 11_000_000)) for n in range(300, 425)]
+    samples = [sampling.sample_days(dict.fromkeys(days[:n], 11_000_000)) for n in range(300, 425)]
     chosen, share = samples[-1]
     assert len(chosen) == 3
-    assert share * 33_000_000 == pytest.approx(sessions.MAX_LISTENS_KEPT)
+    assert share * 33_000_000 == pytest.approx(sampling.MAX_LISTENS_KEPT)
     assert len({tuple(chosen) for chosen, _ in samples}) <= 5
 
 
@@ -70,7 +70,7 @@ def test_songs_that_keep_the_same_company_are_close_and_an_unplayed_one_is_unkno
 
 def test_the_truncated_svd_agrees_with_the_exact_one():
     random = np.random.default_rng(0)
-    matrix = colisten.counts(*random.integers(0, 12, (2, 90)), (12, 12))
+    matrix = matrices.counts(*random.integers(0, 12, (2, 90)), (12, 12))
     _, values, axes = np.linalg.svd(matrix.toarray())
     found = colisten.column_factors(matrix, 3)
     assert np.abs(found) == pytest.approx(np.abs(axes[:3].T * values[:3]), abs=0.02)

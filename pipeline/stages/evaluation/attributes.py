@@ -5,17 +5,17 @@ import numpy as np
 from pipeline import progress
 from pipeline.errors import AlmanacError
 from pipeline.report.evaluations import Cell, Evaluation, Result
-from pipeline.sound import attributes, baselines, colisten, holdout, measures, placement, spectral
-from pipeline.sound.arrays import Floats, Integers, standardised, unit
+from pipeline.sound import attributes, baselines, colisten, holdout, measures, spectral
+from pipeline.sound.arrays import Floats, Integers, standardised
 from pipeline.sound.labels import Targets
 from pipeline.sound.library import Library
+from pipeline.sound.matrices import counts
 from pipeline.sound.segments import Segments
 from pipeline.stages.sound.library import read_library, read_segments, read_targets
 from pipeline.store.release import Release
 
 # The baseline is given the best of these on the test itself, which can only flatter it.
 STRENGTHS = (0.01, 0.1, 1.0)
-MAX_PLACED = 2000
 
 
 def evaluate_attributes(release: Release) -> Evaluation:
@@ -48,33 +48,6 @@ def evaluate_attributes(release: Release) -> Evaluation:
             "means. The averaged embedding is each song's mean segment, in training and in use."
         )
     return Evaluation("attributes", "Attribute models", results, notes=notes)
-
-
-def evaluate_placement(release: Release) -> Evaluation:
-    """Played songs are placed from their audio alone, and compared with where they belong."""
-    library = read_library(release)
-    _, segments = read_segments(release, library.songs)
-    is_played = library.songs["basis"].eq_missing("co-listening").to_numpy()
-    is_hidden = holdout.artist_folds(library.songs) == 0
-    known = library.vectors * (is_played & ~is_hidden)[:, None]
-    placed = placement.place(known, segments)
-    tested = np.flatnonzero(is_played & is_hidden & placed.any(axis=1))[:MAX_PLACED]
-    if len(tested) < 2:
-        raise AlmanacError(
-            f"This needs well over {placement.MIN_EXAMPLES} songs that have both co-listens and "
-            "audio or vectors. Load more."
-        )
-    truth = library.vectors[tested]
-    guesses = {"a constant guess": np.tile(unit(known.sum(axis=0)), (len(tested), 1))}
-    rows = []
-    for name, guess in (guesses | {"Almanac": placed[tested]}).items():
-        cosines = guess @ truth.T
-        own = cosines.diagonal()
-        beaten = (cosines < own[:, None]).sum(axis=1).mean() / (len(tested) - 1)
-        rows.append(_row(name, len(tested), float(own.mean()), float(beaten)))
-    note = "The last column is how often a song lands nearer its own place than another song's."
-    result = Result("Held-out artists", ["model", "songs", "cosine", "own is nearer"], rows, note)
-    return Evaluation("placement", "Audio in the co-listen space", [result])
 
 
 def _held_out(library: Library, targets: Targets, segments: Segments, folds: Integers) -> Floats:
@@ -131,7 +104,7 @@ def _classes(
 def _plain_features(library: Library, segments: Segments) -> tuple[str, Floats]:
     sessions, blocks = library.sessions, {}
     if len(sessions):
-        plays = colisten.counts(sessions.owners, sessions.songs, (len(sessions), len(library)))
+        plays = counts(sessions.owners, sessions.songs, (len(sessions), len(library)))
         blocks["a plain SVD"] = colisten.column_factors(plays.sign(), library.vectors.shape[1])
     if len(segments.songs):
         means = np.zeros((len(library), segments.vectors.shape[1]))

@@ -15,13 +15,11 @@ from pipeline.report.evaluations import Evaluation, Result
 from pipeline.sound import holdout
 from pipeline.sound.arrays import Flags, Floats, Integers, best
 from pipeline.sound.baselines import RECOMMENDERS, Recommender
-from pipeline.sound.colisten import counts
 from pipeline.sound.library import Library
+from pipeline.sound.matrices import counts
 from pipeline.sound.measures import CUTOFF, ndcg
 from pipeline.sound.sessions import Sessions
 from pipeline.stages.sound.library import read_library, read_segments, read_targets
-from pipeline.stages.sound.ratings import RATINGS
-from pipeline.store.decisions import standing
 from pipeline.store.release import Release
 
 MIN_LISTS = 10
@@ -100,20 +98,6 @@ def evaluate_expansion(release: Release) -> Evaluation:
         f"the same {len(training):,} other lists."
     )
     return _summary(lists, settings, note)
-
-
-def evaluate_ratings(release: Release) -> Evaluation:
-    """The poster's table of ratings. Each curator's rating of a suggestion counts once."""
-    ratings = standing(release, "rating", per_person=True)
-    if ratings.is_empty():
-        raise AlmanacError(
-            "No suggestion has been rated. Run `almanac expand`, then `almanac rate`."
-        )
-    shares = [(100 * (pl.col("value") == each).mean()).round(1).alias(each) for each in RATINGS]
-    table = ratings.group_by("context").agg(*shares, pl.len()).sort("context")
-    columns = ["playlist", *(f"% {rating}" for rating in RATINGS), "total"]
-    result = Result("Curators' ratings", columns, [list(row) for row in table.rows()])
-    return Evaluation("ratings", "Ratings of suggestions", [result])
 
 
 def _rounds(sessions: Sessions) -> tuple[str, list[tuple[Integers, Integers]]]:

@@ -8,8 +8,8 @@ from pipeline.report.charts import Chart, Series
 from pipeline.report.evaluations import Cell, Evaluation, Result
 from pipeline.sound import holdout, space
 from pipeline.sound.arrays import Floats, Integers
-from pipeline.sound.colisten import sum_by
 from pipeline.sound.library import Library
+from pipeline.sound.matrices import sum_by
 from pipeline.sound.sessions import Sessions
 from pipeline.stages.sound.library import read_library, read_segments, read_targets
 from pipeline.store.release import Release

@@ -34,7 +34,8 @@ def read_listens(
         stretches = index.filter(pl.col("day").is_in(days))
         for plays in map(merged, pieces(stretches)):
             is_kept = counted(plays, ignored)
-            cells = plays.index.select("day", "region")[plays.stretch[is_kept]]
+            cells = plays.index.select("day", pl.col("region").cast(pl.Categorical))
+            cells = cells[plays.stretch[is_kept]]
             yield cells.with_columns(
                 track=plays.track[is_kept],
                 listener=plays.listener[is_kept],

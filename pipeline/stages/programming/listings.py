@@ -177,7 +177,7 @@ def _matching(release: Release, recipe: str, entries: list[Entry]) -> list[Entry
 
 
 def _ordered(release: Release, order: str, entries: list[Entry]) -> list[Entry]:
-    from pipeline.stages.sound.recipes import ordered
+    from pipeline.stages.sound.order import ordered
 
     by_id = {entry["track_id"]: entry for entry in entries}
     return [by_id[track_id] for track_id in ordered(release, list(by_id), order)]

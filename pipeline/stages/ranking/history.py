@@ -10,12 +10,14 @@ import polars as pl
 from pipeline import resources
 from pipeline.occasions import windows
 from pipeline.occasions.windows import Window
+from pipeline.progress import ahead
 from pipeline.stages.ranking.descriptions import Descriptions
 from pipeline.store.release import Release
 from pipeline.store.tables.listening import DAY_COUNTS, DAY_TOTALS
 
 # A home with no more rows in `day_counts` is read once and held in memory.
 HELD_ROWS = 8_000_000
+_EPOCH = date(1970, 1, 1)
 
 
 class History:
@@ -68,14 +70,23 @@ class History:
             self.descriptions.version(last),
         )
 
-    def counts(self, first: date, last: date) -> Iterator[pl.DataFrame]:
-        """Frames of `day, track, song, plays, listeners, signal`, whole days in each."""
+    def counts(
+        self, first: date, last: date, tracks: np.ndarray | None = None
+    ) -> Iterator[pl.DataFrame]:
+        """Frames of `day, track, plays, listeners, signal`, whole days in each.
+
+        Given a mask indexed by track, they hold only those tracks.
+        """
+
+        def read(key: str) -> pl.DataFrame:
+            days = parts[key].days[parts[key].span(first, last)]
+            release = self.release.narrowed(DAY_COUNTS, {key: parts[key]})
+            return self._read(release, days[0], days[-1], tracks)
+
         if self.release.rows(DAY_COUNTS) <= HELD_ROWS:
-            yield _between(self._held, first, last)
-            return
-        for key, part in self.release.parts(DAY_COUNTS, first, last).items():
-            days = part.days[part.span(first, last)]
-            yield self._read(self.release.narrowed(DAY_COUNTS, {key: part}), days[0], days[-1])
+            return iter([_of_tracks(_between(self._held, first, last), tracks)])
+        parts = self.release.parts(DAY_COUNTS, first, last)
+        return ahead(read, parts)
 
     def sums(self, first: date, last: date, weights: np.ndarray | None = None) -> np.ndarray:
         """Each song's signal over those days, indexed by song. `weights` has one for each day."""
@@ -83,7 +94,7 @@ class History:
 
     def totals(self, last: date) -> np.ndarray:
         """Each song's signal up to that day. Asked in order of days, it reads each day once."""
-        return self._by_song(self._track_totals(last))
+        return self._by_song(self._track_totals(last).copy())
 
     def main_tracks(self, last: date) -> np.ndarray:
         """Each song's most played version up to that day, indexed by song."""
@@ -98,27 +109,26 @@ class History:
     def window(self, day: date, before: int, after: int, songs: np.ndarray | None = None) -> Window:
         """The window around a day; given a mask indexed by song, of those songs only."""
         first, last = day - timedelta(before), day + timedelta(after)
-        frames = [
-            counts if songs is None else counts.filter(songs[counts["song"].to_numpy()])
-            for counts in self.counts(first, last)
-        ]
+        tracks = None if songs is None else songs[self.songs]
+        frames = list(self.counts(first, last, tracks))
         counts = pl.concat(frames) if frames else self._read(self.release, first, last)
+        counts = counts.with_columns(song=self.songs[counts["track"].to_numpy()])
         days = self.days_in(first, last).with_columns(min_listens=1)
-        return windows.cut(day, counts, days, self.descriptions.versions)
+        return windows.cut(day, counts, days, _of_tracks(self.descriptions.versions, tracks))
 
     def _by_song(self, sums: np.ndarray) -> np.ndarray:
+        """Moves the sums of a song's versions to its own place."""
         tracks = self.descriptions.versions["track"].to_numpy()
-        pooled = sums.copy()
-        pooled[tracks] = 0
-        np.add.at(pooled, self.songs[tracks], sums[tracks])
-        return pooled
+        moved, sums[tracks] = sums[tracks], 0
+        np.add.at(sums, self.songs[tracks], moved)
+        return sums
 
     def _track_sums(self, first: date, last: date, weights: np.ndarray | None = None) -> np.ndarray:
         sums = np.zeros(len(self.songs))
         for counts in self.counts(first, last):
             signal = counts["signal"].to_numpy().astype(float)
             if weights is not None:
-                signal *= weights[(counts["day"].to_numpy() - np.datetime64(first)).astype(int)]
+                signal *= weights[(counts["day"].to_physical() - (first - _EPOCH).days).to_numpy()]
             np.add.at(sums, counts["track"].to_numpy(), signal)
         return sums
 
@@ -134,16 +144,27 @@ class History:
     def _held(self) -> pl.DataFrame:
         return self._read(self.release, date.min, date.max).sort("day").rechunk()
 
-    def _read(self, release: Release, first: date, last: date) -> pl.DataFrame:
+    def _read(
+        self, release: Release, first: date, last: date, tracks: np.ndarray | None = None
+    ) -> pl.DataFrame:
         days = self.days_in(first, last)
-        is_crowd = pl.col("day").is_in(days.filter("is_crowd")["day"].implode())
-        counts = (
-            release.scan(DAY_COUNTS, first, last)
-            .filter(pl.col("day").is_in(days["day"].implode()), region=self.region)
-            .select("day", "track", "plays", "listeners", signal=windows.signal(is_crowd))
-            .collect()
-        )
-        return counts.with_columns(song=self.songs[counts["track"].to_numpy()])
+        counts = release.scan(DAY_COUNTS)
+        # A large day is often a part of its own, with nothing to sift.
+        if days["tracks"].sum() != release.rows(DAY_COUNTS):
+            is_wanted = pl.col("day").is_between(first, last) & _is_among(days)
+            counts = counts.filter(is_wanted, region=self.region)
+        rows = _of_tracks(counts.drop("region").collect(), tracks)
+        crowds = days.filter("is_crowd")
+        is_crowd = pl.lit(True) if crowds.height == days.height else _is_among(crowds)
+        return rows.with_columns(signal=windows.signal(is_crowd))
+
+
+def _is_among(days: pl.DataFrame) -> pl.Expr:
+    return pl.col("day").is_in(days["day"].implode())
+
+
+def _of_tracks(rows: pl.DataFrame, tracks: np.ndarray | None) -> pl.DataFrame:
+    return rows if tracks is None else rows.filter(tracks.take(rows["track"].to_numpy()))
 
 
 def _between(rows: pl.DataFrame, first: date, last: date) -> pl.DataFrame:

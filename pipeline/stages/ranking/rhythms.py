@@ -128,7 +128,7 @@ class _Ranker:
                     forecast = latest.with_columns(year=pl.lit(year, pl.Int32))
                     yield self._row(slug, months, "forecast", "From earlier years."), forecast
                 else:
-                    yield self._row(slug, months, "no data", "It has not come yet."), nothing
+                    yield self._row(slug, months, "no data", "The data ends before it."), nothing
 
     def _evidence(self, slug: str, months: range) -> tuple[Evidence, int]:
         """The evidence, and the month before which its window closes."""

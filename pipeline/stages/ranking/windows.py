@@ -79,11 +79,16 @@ def _cut(history: History, day: date) -> Window:
     first, last = day - timedelta(before), day + timedelta(after)
     if history.days_in(first, last)["tracks"].sum() <= MAX_ROWS[model.name]:
         return history.window(day, before, after)
-    listens = np.ceil(np.maximum(history.sums(first, last), DAY_WORTH * history.sums(day, day)))
-    rows = np.minimum(listens, before + after + 1)
-    is_kept = most(np.where(listens > 0, listens, -np.inf), rows, MAX_ROWS[model.name])
+    listens = history.sums(day, day)
+    listens *= DAY_WORTH
+    np.maximum(listens, history.sums(first, last), out=listens)
+    songs = np.flatnonzero(listens)
+    listens = np.ceil(listens[songs])
+    is_most = most(listens, np.minimum(listens, before + after + 1), MAX_ROWS[model.name])
+    is_kept = np.zeros(len(history.songs), np.bool_)
+    is_kept[songs[is_most]] = True
     window = history.window(day, before, after, is_kept)
-    least = int(listens[~is_kept].max(initial=0)) + 1
+    least = int(listens.max(initial=0, where=~is_most)) + 1
     return Window(day, window.rows, window.days.with_columns(min_listens=least))
 
 

@@ -3,20 +3,18 @@
 from collections.abc import Iterator
 from datetime import date
 from functools import cached_property
-from importlib.util import find_spec
 from itertools import groupby
-from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from pipeline import resources
-from pipeline.ingest.inputs import AUDIO_SUFFIXES
 from pipeline.progress import log
-from pipeline.sound import sessions
-from pipeline.sound.arrays import to_lists
+from pipeline.sound import sampling, sessions
 from pipeline.sound.labels import NOT_ATTRIBUTES
 from pipeline.stages.loading.ignored import ignored_tracks
 from pipeline.stages.loading.listens import read_listens
+from pipeline.stages.sound import recordings
 from pipeline.stages.sound.library import lead_artists
 from pipeline.store.release import Release
 from pipeline.store.songs import named_tracks
@@ -34,7 +32,9 @@ class Evidence:
         self.release = release
         totals = release.scan(tables.FRAGMENTS).group_by("day").agg(pl.sum("rows")).collect()
         self.listens = dict(totals.rows())
-        self.days, self.share = sessions.sample_days(self.listens)
+        self.days, self.share = sampling.sample_days(self.listens)
+        self._paths = recordings.audio_paths(release)
+        self._files = recordings.analysable(self._paths)
 
     @property
     def stamp(self) -> str:
@@ -52,15 +52,12 @@ class Evidence:
     @cached_property
     def tracks(self) -> pl.DataFrame:
         """`track, track_id, song_id, artist` of each track that may have a place."""
-        counted = [
-            self.release.scan(tables.DAY_COUNTS, first, last).select("track").unique()
-            for first, last in self._spans()
-        ]
-        named = pl.concat([*counted, self._supplied, self._files.lazy().select("track")])
-        numbers = named.unique().collect()["track"]
-        ignored = pl.Series(ignored_tracks(self.release), dtype=pl.Int32)
-        kept = numbers.filter(~numbers.is_in(ignored.implode()))
-        rows = named_tracks(self.release).filter(pl.col("track").is_in(kept.implode()))
+        counted = [self.release.scan(tables.DAY_COUNTS, *span) for span in self._spans()]
+        is_kept = np.zeros(self.release.rows(tables.TRACK_KEYS), np.bool_)
+        for named in (*counted, self._supplied, self._files.lazy()):
+            is_kept[named.select("track").collect()["track"].to_numpy()] = True
+        is_kept[ignored_tracks(self.release)] = False
+        rows = named_tracks(self.release, is_kept)
         return rows.select("track", "track_id", "song_id", "artist").collect()
 
     @cached_property
@@ -93,7 +90,7 @@ class Evidence:
 
         The two cannot be mixed, since they are different spaces.
         """
-        given = self._given_vectors()
+        given = recordings.given_vectors(self.release, self.tracks)
         files = self._placed(self._files).sort("place", "path").unique("place", keep="first")
         covered = given["song_id"].n_unique()
         if covered and files.height:
@@ -106,7 +103,9 @@ class Evidence:
             log.warning("%d audio files are not found, such as %s.", len(missing), missing.min())
         if files.height <= covered:
             return given
-        return pl.concat([given.clear(), *self._decoded(files.sort("place"))])
+        files = files.sort("place")
+        files = files.with_columns(self.songs["song_id"][files["place"]])
+        return pl.concat([given.clear(), *recordings.decoded(self.release.home, files)])
 
     @property
     def _supplied(self) -> pl.LazyFrame:
@@ -123,31 +122,11 @@ class Evidence:
     def _heard(self) -> pl.DataFrame:
         samples = [
             # A very large day comes in several frames, each of which holds part of a session.
-            sessions.sample_sessions(pl.concat(frames), self.share)
+            sampling.sample_sessions(pl.concat(frames), self.share)
             for span in self._spans()
             for _, frames in groupby(read_listens(self.release, *span), lambda x: x["day"].first())
         ]
         return pl.concat([pl.DataFrame(schema=_HEARD), *samples], how="vertical_relaxed")
-
-    @cached_property
-    def _paths(self) -> pl.DataFrame:
-        """`track, path, version` of the audio files that tracks name. A missing one has none."""
-        is_audio = pl.col("path").str.extract(r"(\.\w+)$").str.to_lowercase().is_in(AUDIO_SUFFIXES)
-        details = self.release.scan(tables.TRACK_DETAILS).select("track", "path")
-        rows = details.filter(is_audio).collect()
-        versions = pl.Series([_version(Path(path)) for path in rows["path"]], dtype=pl.String)
-        return rows.with_columns(version=versions)
-
-    @cached_property
-    def _files(self) -> pl.DataFrame:
-        """Those that can be analysed here."""
-        rows = self._paths.drop_nulls("version")
-        if rows.height and find_spec("av") is None:
-            log.warning(
-                "Audio is not analysed. To analyse it, install Almanac with its audio extra."
-            )
-            return rows.clear()
-        return rows
 
     def _spans(self) -> Iterator[tuple[date, date]]:
         """The sampled days, as runs of neighbours among the loaded ones."""
@@ -163,42 +142,3 @@ class Evidence:
 
     def _placed(self, rows: pl.DataFrame) -> pl.DataFrame:
         return rows.join(self._places, on="track")
-
-    def _given_vectors(self) -> pl.DataFrame:
-        """For each song one version's vectors from one source, by segment where it has them."""
-        rows = self.release.scan(tables.GIVEN_EMBEDDINGS).collect().join(self.tracks, on="track")
-        widths = rows["vector"].list.len()
-        if widths.n_unique() > 1:
-            width = widths.mode().max()
-            log.warning(
-                "The given vectors differ in length, so only those of %s numbers are used. "
-                "Withdraw the files of all models but one.",
-                width,
-            )
-            rows = rows.filter(widths == width)
-        version = ["song_id", "is_whole", "track_id", "source_id"]
-        rows = rows.with_columns(is_whole=pl.col("segment").is_null())
-        chosen = rows.select(version).sort(version).unique("song_id", keep="first")
-        rows = rows.join(chosen, on=version, how="semi", maintain_order="left")
-        rows = rows.unique(["song_id", "segment"], keep="first", maintain_order=True)
-        return rows.select("song_id", "segment", "vector").sort("song_id", "segment")
-
-    def _decoded(self, files: pl.DataFrame) -> Iterator[pl.DataFrame]:
-        from pipeline.sound.decoding import read_segments
-
-        cache = self.release.home.folder("cache/audio")
-        features = read_segments([Path(path) for path in files["path"]], cache)
-        for song_id, vectors in zip(self.songs["song_id"][files["place"]], features, strict=True):
-            if vectors is not None:
-                segments = pl.int_range(len(vectors), dtype=pl.Int32, eager=True)
-                yield pl.DataFrame(
-                    {"song_id": song_id, "segment": segments, "vector": to_lists(vectors)}
-                )
-
-
-def _version(path: Path) -> str | None:
-    try:
-        stat = path.stat()
-    except OSError:
-        return None
-    return f"{stat.st_size} {stat.st_mtime_ns}"

@@ -3,7 +3,7 @@
 import polars as pl
 
 from pipeline import resources
-from pipeline.progress import log
+from pipeline.progress import step
 from pipeline.sound.arrays import is_set, to_lists
 from pipeline.stages.sound.evidence import Evidence
 from pipeline.stages.sound.library import read_labels, read_library, read_segments, segments_of
@@ -41,17 +41,17 @@ def write_attributes(draft: Draft) -> None:
     release = draft.release
     has_inputs = release.rows(LABELS) and release.rows(tables.SONG_VECTORS)
     inputs = has_inputs and release.fingerprint(*_EMBEDDINGS, LABELS, TRACK_DETAILS)
-    stamp = resources.digest(inputs, draft.home.settings.sound.genres, _code())
+    stamp = resources.digest(inputs, draft.home.settings.sound.classes, _code())
     if not draft.is_fresh("attributes", stamp):
         _replace(draft, _ATTRIBUTES, _attributes(release) if has_inputs else {})
         draft.set_stamp("attributes", stamp)
 
 
+@step("Embedding songs")
 def _embeddings(evidence: Evidence, dimensions: int) -> Written:
     from pipeline.sound import colisten, placement
 
     songs, sessions, segment_rows = evidence.songs, evidence.sessions(), evidence.segments()
-    log.info("Embedding %s songs from %s sessions", f"{songs.height:,}", f"{len(sessions):,}")
     segments = segments_of(segment_rows, songs)
     played = colisten.embed(sessions, songs["artist"].to_numpy(), dimensions)
     vectors = placement.place(played, segments)
@@ -64,6 +64,7 @@ def _embeddings(evidence: Evidence, dimensions: int) -> Written:
     return dict(zip(_EMBEDDINGS, (songs, sessions.rows, segment_rows), strict=True))
 
 
+@step("Learning attributes")
 def _attributes(release: Release) -> Written:
     from pipeline.sound import attributes, labels, space, statements
 
@@ -71,9 +72,8 @@ def _attributes(release: Release) -> Written:
     given = read_labels(release, library.songs)
     if given.is_empty():
         return {}
-    log.info("Learning attributes from %s labels", f"{given.height:,}")
     names, segments = read_segments(release, library.songs)
-    targets = labels.targets(given, len(library), release.home.settings.sound.genres)
+    targets = labels.targets(given, len(library), release.home.settings.sound.classes)
     predictions = attributes.predict(targets, library.vectors, library.artists, segments)
     songs = library.songs.lazy().select("song_id", place=pl.int_range(pl.len()))
     tracks = named_tracks(release).join(songs, on="song_id").select("track_id", "place").collect()
@@ -93,5 +93,6 @@ def _replace(draft: Draft, replaced: tuple[Table, ...], written: Written) -> Non
 
 
 def _code() -> str:
-    stages = (f"pipeline/stages/sound/{name}.py" for name in ("evidence", "library", "learning"))
+    names = ("evidence", "recordings", "library", "learning")
+    stages = (f"pipeline/stages/sound/{name}.py" for name in names)
     return resources.code_version("pipeline/sound/*.py", *stages)

@@ -59,7 +59,7 @@ def read_labels(release: Release, songs: pl.DataFrame) -> pl.DataFrame:
 
 
 def read_targets(release: Release, songs: pl.DataFrame) -> labels.Targets:
-    classes = release.home.settings.sound.genres
+    classes = release.home.settings.sound.classes
     return labels.targets(read_labels(release, songs), songs.height, classes)
 
 

@@ -7,7 +7,8 @@ import polars as pl
 from pipeline.errors import AlmanacError
 from pipeline.playlists.exports import Listing
 from pipeline.stages.sound.expand import similar
-from pipeline.stages.sound.recipes import fitting, in_order
+from pipeline.stages.sound.order import in_order
+from pipeline.stages.sound.recipes import fitting
 from pipeline.stages.sound.seasonal import SeasonalSongs
 from pipeline.stages.sound.seeds import of_tracks, with_details
 from pipeline.store.lookup import find_track

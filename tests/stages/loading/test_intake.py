@@ -4,7 +4,6 @@ from datetime import date
 
 import pytest
 
-from pipeline.ingest import counting
 from pipeline.stages.loading import listens
 from pipeline.stages.loading.ingest import ingest
 from pipeline.store.release import Release

@@ -5,7 +5,7 @@ import pytest
 
 from pipeline.errors import AuditError
 from pipeline.quality.audit import audit
-from pipeline.sound import sessions
+from pipeline.sound import sampling
 from pipeline.stages.commit import commit
 from pipeline.stages.loading.ingest import ingest
 from pipeline.stages.run import run
@@ -92,7 +92,7 @@ def test_the_order_of_loading_does_not_show(home, files, tmp_path):
 
 
 def test_a_day_outside_the_sample_costs_nothing(home, tmp_path, monkeypatch):
-    monkeypatch.setattr(sessions, "MAX_LISTENS_READ", 1)
+    monkeypatch.setattr(sampling, "MAX_LISTENS_READ", 1)
     fingerprints = set()
     for day in range(1, 9):
         rows = "".join(f"u,2024-01-0{day} 10:0{n}:00,{day}-{n}\n" for n in range(3))

@@ -1,0 +1,58 @@
+"""Chooses the days and sessions of a log that the embeddings learn from."""
+
+from datetime import date
+
+import numpy as np
+import polars as pl
+
+from pipeline import resources
+from pipeline.ingest.fragments import DAY_SECONDS
+from pipeline.ingest.packing import differs, sort_rows
+from pipeline.sound.arrays import Floats, Integers
+
+# A pause this long between two starts ends a session. It leaves room for a long track.
+GAP_SECONDS = 3600
+
+
+# These two bound the time and the memory, however long the log is.
+MAX_LISTENS_READ = 24_000_000
+
+
+MAX_LISTENS_KEPT = 4_000_000
+
+
+def sample_days(listens: dict[date, int]) -> tuple[list[date], float]:
+    """The days to read, and the share of their sessions to keep.
+
+    Days are taken in the order of their digests, so one more day seldom changes the sample.
+    """
+    days, total = [], 0
+    for day in sorted(listens, key=lambda day: resources.digest(day.isoformat())):
+        if total < MAX_LISTENS_READ:
+            days.append(day)
+            total += listens[day]
+    return sorted(days), min(1, MAX_LISTENS_KEPT / max(total, 1))
+
+
+def sample_sessions(listens: pl.DataFrame, share: float) -> pl.DataFrame:
+    """That share of the sessions in whole days of listens: `listener, start, time, track`.
+
+    Its times alone decide whether a session is kept, since they do not depend on the load order.
+    """
+    time = (pl.col("day").cast(pl.Int64) * DAY_SECONDS + pl.col("second")).alias("time")
+    rows = listens.select("listener", time, "track")
+    listeners, times, tracks = sort_rows([column.to_numpy(writable=True) for column in rows])
+    is_start = differs(listeners, times // DAY_SECONDS)
+    is_start[1:] |= np.diff(times) > GAP_SECONDS
+    starts = np.flatnonzero(is_start)
+    lengths = np.diff(starts, append=len(times))
+    is_kept = (lengths > 1) & (_scrambled(np.add.reduceat(times, starts)) < share)
+    kept = pl.DataFrame({"track": tracks, "listener": listeners, "time": times})
+    return kept.filter(np.repeat(is_kept, lengths)).with_columns(
+        start=np.repeat(times[starts[is_kept]], lengths[is_kept])
+    )
+
+
+def _scrambled(numbers: Integers) -> Floats:
+    """A number from 0 to 1 for each, evenly spread: Fibonacci hashing."""
+    return numbers.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) / 2.0**64
