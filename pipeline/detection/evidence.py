@@ -1,6 +1,6 @@
 """Adds up a song's evidence over an occasion's years, and over the days outside its windows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,6 +14,8 @@ GONE, GONE_LISTENS = 5, 20
 REST_LISTENS = 8
 # How far an ordinary song's odds of being played inside the window stray, and how often.
 STRAY_ODDS, STRAY_WEIGHTS = np.array([0.3, 1, 4, 40]), np.array([0.15, 0.7, 0.12, 0.03])
+# Songs held against a season at a time, since each takes a number for every curve.
+PIECE_SONGS = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,16 @@ class Evidence:
         """The evidence on some of `songs`."""
         pairs = zip(self.years, self.rows, strict=True)
         return replace(self, years=[year.narrowed(is_kept[rows]) for year, rows in pairs])
+
+    def pieces(self) -> Iterator["Evidence"]:
+        """The evidence on one stretch of `songs` after another."""
+        if len(self.songs) <= PIECE_SONGS:
+            yield self
+            return
+        for start in range(0, len(self.songs), PIECE_SONGS):
+            bounds = (rows.searchsorted([start, start + PIECE_SONGS]) for rows in self.rows)
+            pairs = zip(self.years, bounds, strict=True)
+            yield replace(self, years=[year.narrowed(slice(*bound)) for year, bound in pairs])
 
     def summed(self, values: Sequence[np.ndarray]) -> np.ndarray:
         """Adds up each song's values, given as one array a year."""

@@ -62,7 +62,8 @@ class Season(msgspec.Struct, frozen=True):
 
     def evidence(self, evidence: Evidence) -> np.ndarray:
         """Each song's log Bayes factor for this season against the rivals."""
-        return _mixed(evidence.log_ratios(self.curves), np.array(self.weights))[0]
+        ratios = (piece.log_ratios(self.curves) for piece in evidence.pieces())
+        return np.concatenate([_mixed(each, np.array(self.weights))[0] for each in ratios])
 
 
 class Fit(msgspec.Struct, frozen=True):

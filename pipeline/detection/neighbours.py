@@ -41,8 +41,9 @@ class Sessions:
     def of(cls, listens: pl.DataFrame) -> "Sessions":
         """From `day, listener, second, song, artist` and a `tiebreak` that ignores load order."""
         moment = pl.col("day").cast(pl.Int64) * 86_400 + pl.col("second")
-        listens = listens.with_columns(moment=pl.col("listener").cast(pl.Int64) * 2**32 + moment)
-        listens = listens.sort("moment", "tiebreak")
+        moment = pl.col("listener").cast(pl.Int64) * 2**32 + moment
+        order = listens.select(pl.arg_sort_by(moment, "tiebreak")).to_series()
+        listens = listens.select("day", "song", "artist", moment=moment)[order]
         moments, songs, artists = (
             listens[name].to_numpy() for name in ("moment", "song", "artist")
         )

@@ -10,10 +10,12 @@ from copy import copy
 import numpy as np
 from scipy import sparse
 from scipy.special import xlogy
+from threadpoolctl import ThreadpoolController
 
 from pipeline.detection import curves
 from pipeline.detection.curves import Cells
 from pipeline.occasions.windows import Window, cutoffs
+from pipeline.progress import ahead
 
 # However popular a song is, a window of it weighs no more than this many independent listens.
 MAX_LISTENS = 1000
@@ -36,6 +38,7 @@ ALBUM_WEIGHT = 0.2
 # Songs held against every rival at a time, and the rounds in which rivals are weighed.
 CHUNK, ROUNDS = 2048, 10
 
+_THREAD_POOLS = ThreadpoolController()
 _BY_SONG = (
     "songs",
     "tracks",
@@ -87,7 +90,7 @@ class Year:
         ratios[rows] = rivalled + excess - (np.sqrt(1 + 2 * excess) - 1)
         return ratios
 
-    def narrowed(self, is_kept: np.ndarray) -> "Year":
+    def narrowed(self, is_kept: np.ndarray | slice) -> "Year":
         """The same year with fewer songs."""
         year = copy(self)
         for name in _BY_SONG:
@@ -132,7 +135,8 @@ class Year:
         # The most played songs show the rivals best, and a cut by count keeps ties together.
         least = np.sort(self.listens[self._rivalled])[-CHUNK:][0]
         weights = _rival_weights(likelihoods(np.flatnonzero(self.listens >= least))[0], rivals)
-        for rows in np.array_split(self._rivalled, -(-len(self._rivalled) // CHUNK)):
+
+        def weigh(rows: np.ndarray) -> None:
             relative, best = likelihoods(rows)
             by_kind = relative @ (kinds * weights[:, None])
             launched = np.flatnonzero(is_album[rows])
@@ -140,6 +144,10 @@ class Year:
             by_kind[launched, release] += ALBUM_WEIGHT * releases.max(axis=1)
             self.rival[rows] = best + np.log(by_kind.sum(axis=1))
             self.rival_kind[rows] = by_kind.argmax(axis=1)
+
+        # Most of the work is no matrix product, so the cores share it better than BLAS would.
+        with _THREAD_POOLS.limit(limits=1):
+            list(ahead(weigh, np.array_split(self._rivalled, -(-len(self._rivalled) // CHUNK))))
 
     def _is_new_album(self, artists: np.ndarray) -> np.ndarray:
         """Whether a song burst out of silence on the same day as others by its artist."""

@@ -87,6 +87,13 @@ def test_it_finds_the_songs_and_the_shape_with_no_titles_or_labels(curve):
     assert np.corrcoef(learned, curve)[0, 1] > 0.95
 
 
+def test_songs_are_scored_alike_in_pieces_and_at_once(monkeypatch):
+    years = listening(ONE_DAY, level=0.1), listening(ONE_DAY, level=0.1, seed=1)
+    _, at_once = run(*years)
+    monkeypatch.setattr("pipeline.detection.evidence.PIECE_SONGS", 7)
+    assert run(*years)[1]["score"].to_numpy() == pytest.approx(at_once["score"].to_numpy())
+
+
 def test_it_learns_a_party_on_the_saturday_before():
     fit, _ = run(listening(ONE_DAY + 6.0 * (OFFSETS == -6)))
     offsets, weights = scores.season(fit, CELLS, weekday=1)  # A year in which it is a Tuesday.

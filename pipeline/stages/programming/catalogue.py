@@ -36,4 +36,7 @@ def described(release: Release, track_ids: Iterable[str]) -> pl.DataFrame:
 
 def _among(rows: pl.LazyFrame, column: str, values: pl.Series) -> pl.DataFrame:
     rows = rows.clear() if values.is_empty() else rows
+    if values.dtype == pl.String:
+        # `is_in` would hash all the texts again for each row group.
+        return rows.join(values.to_frame(column).lazy(), column, "semi").collect()
     return rows.filter(pl.col(column).is_in(values.implode())).collect()

@@ -37,9 +37,12 @@ def write_dayparts(draft: Draft) -> None:
                 stale[key] = days
         else:
             draft.put(DAYPART_COUNTS, key, None)
-    for key in progress.track(stale, "Counting parts of the day"):
+
+    def write(key: str) -> None:
         counts = pl.concat(_counts(release, stale[key]))
         draft.write(DAYPART_COUNTS, counts, key, days=stale[key], inputs=[versions[key]])
+
+    progress.side_by_side(write, list(stale), "Counting parts of the day")
 
 
 def _wanted_days(release: Release) -> set[date]:

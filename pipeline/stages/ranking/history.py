@@ -1,6 +1,6 @@
 """A region's daily counts by song, read a part at a time so that memory does not follow history."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 from functools import cached_property
 
@@ -17,7 +17,10 @@ from pipeline.store.tables.listening import DAY_COUNTS, DAY_TOTALS
 
 # A home with no more rows in `day_counts` is read once and held in memory.
 HELD_ROWS = 8_000_000
-_EPOCH = date(1970, 1, 1)
+_EPOCH, _DAY = date(1970, 1, 1), timedelta(1)
+
+# Whether each track is wanted, or None for all of them.
+Mask = np.ndarray | None
 
 
 class History:
@@ -29,7 +32,7 @@ class History:
         self.descriptions = descriptions or Descriptions(release)
         self.region = region
         self._summed_until = date.min
-        self._sums = np.zeros(0)
+        self._sums = self._pooled = np.zeros(0)
 
     @cached_property
     def coverage(self) -> pl.DataFrame:
@@ -70,13 +73,8 @@ class History:
             self.descriptions.version(last),
         )
 
-    def counts(
-        self, first: date, last: date, tracks: np.ndarray | None = None
-    ) -> Iterator[pl.DataFrame]:
-        """Frames of `day, track, plays, listeners, signal`, whole days in each.
-
-        Given a mask indexed by track, they hold only those tracks.
-        """
+    def counts(self, first: date, last: date, tracks: Mask = None) -> Iterator[pl.DataFrame]:
+        """Frames of `day, track, plays, listeners, signal`, whole days in each."""
 
         def read(key: str) -> pl.DataFrame:
             days = parts[key].days[parts[key].span(first, last)]
@@ -90,11 +88,37 @@ class History:
 
     def sums(self, first: date, last: date, weights: np.ndarray | None = None) -> np.ndarray:
         """Each song's signal over those days, indexed by song. `weights` has one for each day."""
-        return self._by_song(self._track_sums(first, last, weights))
+        sums = np.zeros(len(self.songs))
+        for counts in self.counts(first, last):
+            signal = _signal(counts)
+            if weights is not None:
+                signal *= weights[(counts["day"].to_physical() - (first - _EPOCH).days).to_numpy()]
+            np.add.at(sums, self.songs.take(counts["track"].to_numpy()), signal)
+        return sums
+
+    def sliding_sums(self, spans: Iterable[tuple[date, date]]) -> Iterator[np.ndarray]:
+        """The `sums` of spans that are in order, each made of the one before and in its place."""
+        sums, start, end = np.zeros(0), date.min, date.min
+        for first, last in spans:
+            if first - start >= end - first:
+                sums = self.sums(first, last)
+            else:
+                left, entered = (start, first - _DAY), (end + _DAY, last)
+                for span, add in ((left, np.subtract), (entered, np.add)):
+                    for counts in self.counts(*span):
+                        add.at(sums, self.songs.take(counts["track"].to_numpy()), _signal(counts))
+            start, end = first, last
+            yield sums
 
     def totals(self, last: date) -> np.ndarray:
         """Each song's signal up to that day. Asked in order of days, it reads each day once."""
-        return self._by_song(self._track_totals(last).copy())
+        by_track = self._track_totals(last)
+        if not self._pooled.size:
+            tracks = self.descriptions.versions["track"].to_numpy()
+            self._pooled = by_track.copy()
+            self._pooled[tracks] = 0
+            np.add.at(self._pooled, self.songs[tracks], by_track[tracks])
+        return self._pooled
 
     def main_tracks(self, last: date) -> np.ndarray:
         """Each song's most played version up to that day, indexed by song."""
@@ -109,44 +133,53 @@ class History:
     def window(self, day: date, before: int, after: int, songs: np.ndarray | None = None) -> Window:
         """The window around a day; given a mask indexed by song, of those songs only."""
         first, last = day - timedelta(before), day + timedelta(after)
-        tracks = None if songs is None else songs[self.songs]
-        frames = list(self.counts(first, last, tracks))
-        counts = pl.concat(frames) if frames else self._read(self.release, first, last)
+        tracks = None if songs is None else songs.take(self.songs)
+        return self._cut(day, first, last, list(self.counts(first, last, tracks)), tracks)
+
+    def windows(self, songs: dict[date, np.ndarray], before: int, after: int) -> Iterator[Window]:
+        """The `window` of each day's song numbers, in order of days. Each day is read once."""
+        wanted = self._mask(np.concatenate([np.zeros(0, int), *songs.values()]))
+        frames: list[pl.DataFrame] = []
+        unread = date.min
+        for day in sorted(songs):
+            first, last = day - timedelta(before), day + timedelta(after)
+            frames += self.counts(max(first, unread), last, wanted)
+            frames = [kept for each in frames if (kept := _between(each, first, last)).height]
+            unread, tracks = last + _DAY, self._mask(songs[day])
+            yield self._cut(day, first, last, [_of_tracks(each, tracks) for each in frames], tracks)
+
+    def _mask(self, songs: np.ndarray) -> np.ndarray:
+        """Whether each track is a version of one of the songs."""
+        is_among = np.zeros(len(self.songs), np.bool_)
+        is_among[songs] = True
+        return is_among.take(self.songs)
+
+    def _cut(
+        self, day: date, first: date, last: date, frames: list[pl.DataFrame], tracks: Mask
+    ) -> Window:
+        counts = (
+            pl.concat(frames)
+            if frames
+            else self._read(self.release.narrowed(DAY_COUNTS, {}), first, last)
+        )
         counts = counts.with_columns(song=self.songs[counts["track"].to_numpy()])
         days = self.days_in(first, last).with_columns(min_listens=1)
         return windows.cut(day, counts, days, _of_tracks(self.descriptions.versions, tracks))
 
-    def _by_song(self, sums: np.ndarray) -> np.ndarray:
-        """Moves the sums of a song's versions to its own place."""
-        tracks = self.descriptions.versions["track"].to_numpy()
-        moved, sums[tracks] = sums[tracks], 0
-        np.add.at(sums, self.songs[tracks], moved)
-        return sums
-
-    def _track_sums(self, first: date, last: date, weights: np.ndarray | None = None) -> np.ndarray:
-        sums = np.zeros(len(self.songs))
-        for counts in self.counts(first, last):
-            signal = counts["signal"].to_numpy().astype(float)
-            if weights is not None:
-                signal *= weights[(counts["day"].to_physical() - (first - _EPOCH).days).to_numpy()]
-            np.add.at(sums, counts["track"].to_numpy(), signal)
-        return sums
-
     def _track_totals(self, last: date) -> np.ndarray:
         if last < self._summed_until or not self._sums.size:
-            self._sums = self._track_sums(date.min, last)
-        elif last > self._summed_until:
-            self._sums += self._track_sums(self._summed_until + timedelta(1), last)
-        self._summed_until = last
+            self._sums, self._summed_until = np.zeros(len(self.songs)), date.min
+        if last > self._summed_until:
+            for counts in self.counts(self._summed_until + _DAY, last):
+                np.add.at(self._sums, counts["track"].to_numpy(), _signal(counts))
+            self._summed_until, self._pooled = last, np.zeros(0)
         return self._sums
 
     @cached_property
     def _held(self) -> pl.DataFrame:
         return self._read(self.release, date.min, date.max).sort("day").rechunk()
 
-    def _read(
-        self, release: Release, first: date, last: date, tracks: np.ndarray | None = None
-    ) -> pl.DataFrame:
+    def _read(self, release: Release, first: date, last: date, tracks: Mask = None) -> pl.DataFrame:
         days = self.days_in(first, last)
         counts = release.scan(DAY_COUNTS)
         # A large day is often a part of its own, with nothing to sift.
@@ -159,11 +192,15 @@ class History:
         return rows.with_columns(signal=windows.signal(is_crowd))
 
 
+def _signal(counts: pl.DataFrame) -> np.ndarray:
+    return counts["signal"].to_numpy().astype(float)
+
+
 def _is_among(days: pl.DataFrame) -> pl.Expr:
     return pl.col("day").is_in(days["day"].implode())
 
 
-def _of_tracks(rows: pl.DataFrame, tracks: np.ndarray | None) -> pl.DataFrame:
+def _of_tracks(rows: pl.DataFrame, tracks: Mask) -> pl.DataFrame:
     return rows if tracks is None else rows.filter(tracks.take(rows["track"].to_numpy()))
 
 

@@ -64,12 +64,13 @@ class Scan:
     def _add_days(self, month: int, days: pl.DataFrame) -> None:
         """A song that is absent from a chart counts as at its cut, so no lift is overstated."""
         numbers = days["day"].to_physical().to_numpy()
-        totals, kept = np.zeros(days.height), []
+        totals, kept, is_followed = np.zeros(days.height), [], self.row_of_track >= 0
         for counts in self.history.counts(days["day"][0], days["day"][-1]):
-            day = np.searchsorted(numbers, counts["day"].to_physical())
-            totals += np.bincount(day, counts["signal"], days.height)
-            is_followed = self.row_of_track[counts["track"]] >= 0
-            kept.append(counts.select("track", "listeners", "signal", day=day).filter(is_followed))
+            daily = counts.group_by("day").agg(pl.col("signal").cast(pl.Float64).sum())
+            totals[numbers.searchsorted(daily["day"].to_physical())] = daily["signal"]
+            counts = counts.filter(is_followed.take(counts["track"].to_numpy()))
+            day = numbers.searchsorted(counts["day"].to_physical())
+            kept.append(counts.select("track", "listeners", "signal", day=day))
         counts = pl.concat(kept)
         day, tracks, signal = (counts[name].to_numpy() for name in ("day", "track", "signal"))
         rows, cutoffs = self.row_of_track[tracks], windows.cutoffs(days)

@@ -27,7 +27,7 @@ TAIL_ROWS = 6_000_000
 # Sessions are read for the days nearest the occasion, up to about this many listens.
 SESSION_LISTENS = 10_000_000
 # Later years read an occasion's earlier windows again, so up to this many rows of them are kept.
-KEPT_ROWS = 8_000_000
+KEPT_ROWS = 3_000_000
 
 
 class Years:

@@ -1,5 +1,7 @@
 """Scans the days for unlisted occasions, and cuts the window of every occurrence."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date, timedelta
 from functools import cache
 
@@ -23,6 +25,8 @@ from pipeline.store.tables.seasons import SURGES, WINDOW_DAYS, WINDOWS
 MAX_ROWS = {"counts": 1_000_000, "gaussian": 6_000_000}
 # A song of the day alone must not lose its place to steady ones, so the day counts for this many.
 DAY_WORTH = 10
+# Sums that slide from window to window may be this far from fresh ones.
+_ROUNDING = 1e-6
 
 _CODE = (
     "pipeline/occasions/windows.py",
@@ -39,15 +43,17 @@ def write_windows(draft: Draft, scope: Scope = EVERYTHING) -> None:
             months |= _write_surges(draft, history)
         schedule = Schedule(history, draft.release)
         needed = sorted({occurrence.day for occurrence in schedule.needed(scope)})
-        for day in progress.track(needed, f"Cutting windows, {history.region}"):
-            key, stamp = f"{history.region}/{day}", _stamp(schedule, day)
-            days.add(key)
-            if not draft.is_fresh(f"windows/{key}", stamp):
-                window = _cut(history, day)
-                place = {"region": pl.lit(history.region), "occurs": pl.lit(day)}
-                draft.write(WINDOWS, window.rows.with_columns(**place), key)
-                draft.write(WINDOW_DAYS, window.days.with_columns(**place), key)
-                draft.set_stamp(f"windows/{key}", stamp)
+        keys = {day: f"{history.region}/{day}" for day in needed}
+        days |= set(keys.values())
+        stamps = {day: _stamp(schedule, day) for day in needed}
+        stale = [day for day in needed if not draft.is_fresh(f"windows/{keys[day]}", stamps[day])]
+        label = f"Cutting windows, {history.region}"
+        for window in progress.track(_cut(history, stale), label, len(stale)):
+            key = keys[window.day]
+            place = {"region": pl.lit(history.region), "occurs": pl.lit(window.day)}
+            draft.write(WINDOWS, window.rows.with_columns(**place), key)
+            draft.write(WINDOW_DAYS, window.days.with_columns(**place), key)
+            draft.set_stamp(f"windows/{key}", stamps[window.day])
     if scope == EVERYTHING:
         remove_stale(draft, [SURGES], lambda key: key not in months)
         remove_stale(draft, [WINDOWS, WINDOW_DAYS], lambda key: key not in days)
@@ -64,7 +70,7 @@ def current_window(schedule: Schedule, day: date) -> Window:
     release = schedule.release
     if release.stamp(f"windows/{schedule.region}/{day}") == _stamp(schedule, day):
         return read_window(release, schedule.region, day)
-    return _cut(schedule.history, day)
+    return next(_cut(schedule.history, [day]))
 
 
 def _stamp(schedule: Schedule, day: date) -> str:
@@ -73,23 +79,35 @@ def _stamp(schedule: Schedule, day: date) -> str:
     return resources.digest(version, model, resources.code_version(*_CODE))
 
 
-def _cut(history: History, day: date) -> Window:
+def _cut(history: History, days: list[date]) -> Iterator[Window]:
+    """The windows of days that are in order: those that are whole, and then the others."""
     model = history.release.home.settings.model
-    before, after = model.days_before, model.days_after
-    first, last = day - timedelta(before), day + timedelta(after)
-    if history.days_in(first, last)["tracks"].sum() <= MAX_ROWS[model.name]:
-        return history.window(day, before, after)
-    listens = history.sums(day, day)
-    listens *= DAY_WORTH
-    np.maximum(listens, history.sums(first, last), out=listens)
-    songs = np.flatnonzero(listens)
-    listens = np.ceil(listens[songs])
-    is_most = most(listens, np.minimum(listens, before + after + 1), MAX_ROWS[model.name])
-    is_kept = np.zeros(len(history.songs), np.bool_)
-    is_kept[songs[is_most]] = True
-    window = history.window(day, before, after, is_kept)
-    least = int(listens.max(initial=0, where=~is_most)) + 1
-    return Window(day, window.rows, window.days.with_columns(min_listens=least))
+    before, after, limit = model.days_before, model.days_after, MAX_ROWS[model.name]
+    spans = {}
+    for day in days:
+        span = day - timedelta(before), day + timedelta(after)
+        if history.days_in(*span)["tracks"].sum() <= limit:
+            yield history.window(day, before, after)
+        else:
+            spans[day] = span
+    songs, least = {}, {}
+    for day, sums in zip(spans, history.sliding_sums(spans.values()), strict=True):
+        listens = history.sums(day, day)
+        listens *= DAY_WORTH
+        np.maximum(listens, sums, out=listens)
+        songs[day], least[day] = _most_played(listens, before + after + 1, limit)
+    for window in history.windows(songs, before, after) if songs else ():
+        yield replace(window, days=window.days.with_columns(min_listens=least[window.day]))
+
+
+def _most_played(listens: np.ndarray, days: int, limit: int) -> tuple[np.ndarray, int]:
+    """The songs whose rows fit in the limit, and the fewest listens that it takes to be one."""
+    songs = np.flatnonzero(listens > days + _ROUNDING)
+    if len(songs) * days <= limit:
+        songs = np.flatnonzero(listens > _ROUNDING)
+    listens = np.ceil(listens[songs] - _ROUNDING)
+    is_kept = most(listens, np.minimum(listens, days), limit)
+    return songs[is_kept], int(listens.max(initial=0, where=~is_kept)) + 1
 
 
 def _has_discovery(draft: Draft, scope: Scope) -> bool:

@@ -1,7 +1,8 @@
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 
 import msgspec
+import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
@@ -196,3 +197,17 @@ def test_a_person_lists_the_occasions_and_names_a_discovery(almanac, home, load,
     assert "Say which" in almanac("occasions", "--name", "Harvest", fails=True).output
     assert "Harvest" in almanac("occasions", "day-09-20", "--name", "Harvest").stdout
     assert set(table(ranked(home), "occasions", occasion="day-09-20")["name"]) == {"Harvest"}
+
+
+@pytest.mark.parametrize("held_rows", [0, history.HELD_ROWS])
+def test_windows_cut_in_one_pass_are_those_cut_one_by_one(loaded, monkeypatch, held_rows):
+    monkeypatch.setattr(history, "HELD_ROWS", held_rows)
+    past = history.History(Draft(loaded).release, "global")
+    days = [date(2022, 10, 1) + timedelta(n) for n in (0, 1, 4, 12, 30)]
+    spans = [(day - timedelta(7), day + timedelta(3)) for day in days]
+    for span, sums in zip(spans, past.sliding_sums(spans), strict=True):
+        assert sums.any() and sums == pytest.approx(past.sums(*span))
+    masks = {day: np.arange(len(past.songs)) % 3 == day.day % 3 for day in days}
+    songs = {day: np.flatnonzero(mask) for day, mask in masks.items()}
+    for day, window in zip(days, past.windows(songs, 7, 3), strict=True):
+        assert window.rows.height and window.rows.equals(past.window(day, 7, 3, masks[day]).rows)
