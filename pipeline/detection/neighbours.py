@@ -6,6 +6,9 @@ import numpy as np
 import polars as pl
 from scipy.special import expit, logit
 
+from pipeline.ingest.fragments import DAY_SECONDS
+from pipeline.ingest.packing import differs, sort_rows
+
 # Listens on either side that count as company, and the longest gap within a session.
 REACH, SESSION_SECONDS = 4, 3600
 # What the day as a whole is worth, in neighbours, when guessing how festive a session is.
@@ -38,24 +41,29 @@ class Sessions:
     runs: np.ndarray  # The length of the run by one artist that a listen is part of.
 
     @classmethod
-    def of(cls, listens: pl.DataFrame) -> "Sessions":
-        """From `day, listener, second, song, artist` and a `tiebreak` that ignores load order."""
-        moment = pl.col("day").cast(pl.Int64) * 86_400 + pl.col("second")
-        moment = pl.col("listener").cast(pl.Int64) * 2**32 + moment
-        order = listens.select(pl.arg_sort_by(moment, "tiebreak")).to_series()
-        listens = listens.select("day", "song", "artist", moment=moment)[order]
-        moments, songs, artists = (
-            listens[name].to_numpy() for name in ("moment", "song", "artist")
-        )
+    def of(
+        cls, listens: pl.DataFrame, songs: np.ndarray, artists: np.ndarray, tiebreaks: np.ndarray
+    ) -> "Sessions":
+        """From `day, listener, second, track`. The arrays are indexed by track."""
+        day = pl.col("day").to_physical()
+        moment = (day - day.min()).cast(pl.UInt32) * DAY_SECONDS + pl.col("second").cast(pl.UInt32)
+        columns = listens.select("listener", moment, "track")
+        listeners, moments, tracks = sort_rows([each.to_numpy(writable=True) for each in columns])
+        # Tracks' numbers follow the order of loading, so they must not settle a tie.
+        is_later = differs(listeners, moments)
+        tied = np.flatnonzero(~(is_later & np.roll(is_later, -1)))
+        tracks[tied] = tracks[tied][np.lexsort((tiebreaks[tracks[tied]], is_later[tied].cumsum()))]
+        songs, artists = songs[tracks], artists[tracks]
         is_company, is_run = [], []
         for step in range(1, REACH + 1):
             is_near = moments[step:] - moments[:-step] <= SESSION_SECONDS
+            is_near &= listeners[step:] == listeners[:-step]
             is_same = (artists[step:] == artists[:-step]) & (artists[step:] != 0)
             is_company.append(is_near & ~is_same & (songs[step:] != songs[:-step]))
             is_run.append(is_near & is_same)
-        run = np.r_[0, np.cumsum(~is_run[0])][: len(songs)]
-        days = listens["day"].cast(pl.Int32).to_numpy()
-        return cls(songs, days - days.min(), is_company, np.bincount(run)[run])
+        lengths = np.diff(np.flatnonzero(np.r_[True, ~is_run[0], True])).astype(np.int32)
+        days = (moments // DAY_SECONDS).astype(np.int32)
+        return cls(songs, days, is_company, np.repeat(lengths, lengths))
 
     def independence(self, size: int) -> np.ndarray:
         """Near 0 for a song that was only heard because its album was played through, else 1."""
@@ -73,13 +81,14 @@ class Sessions:
 
     def shifts(self, probabilities: np.ndarray) -> np.ndarray:
         """Each song's log odds from how much more festive its sessions are than their days."""
-        festive, company = probabilities[self.songs], self.company(probabilities)
-        neighbours = self.company(np.ones(len(probabilities), np.int8))
-        daily = np.bincount(self.days, festive) / np.maximum(np.bincount(self.days), 1)
-        daily = daily.clip(0.001, 0.999)
-        local = (company + DAY_NEIGHBOURS * daily[self.days]) / (neighbours + DAY_NEIGHBOURS)
         size = len(probabilities)
-        shifts = np.bincount(self.songs, logit(local) - logit(daily)[self.days], size)
+        festive = np.bincount(self.days, probabilities[self.songs])
+        daily = (festive / np.maximum(np.bincount(self.days), 1)).clip(0.001, 0.999)
+        local = (DAY_NEIGHBOURS * daily)[self.days] + self.company(probabilities)
+        local /= self.company(np.ones(size, np.int8)) + DAY_NEIGHBOURS
+        logit(local, out=local)
+        local -= logit(daily)[self.days]
+        shifts = np.bincount(self.songs, local, size)
         listens = np.maximum(np.bincount(self.songs, minlength=size), 1)
         trust = 1 / (np.sqrt(listens) * (1 + listens / TAIL_LISTENS))
         return (trust * shifts).clip(-PLAIN_COMPANY, MAX_SHIFT)

@@ -7,15 +7,21 @@ from pipeline.detection import neighbours
 from pipeline.detection.neighbours import Sessions
 
 
-def sessions(*played, artists=None):
+def sessions(*played, artists=None, gap=200):
     """Each list is one listener's songs in order."""
     rows = [
-        (date(2024, 12, 24), listener, 200 * place, song, (artists or {}).get(song, song + 1), song)
+        (date(2024, 12, 24), listener, gap * place, song)
         for listener, songs in enumerate(played)
         for place, song in enumerate(songs)
     ]
-    names = ["day", "listener", "second", "song", "artist", "tiebreak"]
-    return Sessions.of(pl.DataFrame(rows[::-1], names, orient="row"))
+    listens = pl.DataFrame(rows[::-1], ["day", "listener", "second", "track"], orient="row")
+    songs = np.arange(listens["track"].max() + 1)
+    credited = np.array([(artists or {}).get(song, song + 1) for song in songs])
+    return Sessions.of(listens, songs, credited, tiebreaks=-songs)
+
+
+def test_listens_at_one_moment_go_by_their_tiebreak_and_not_by_their_number():
+    assert sessions([1, 0, 2], [3], [4, 5], gap=0).songs.tolist() == [2, 1, 0, 3, 5, 4]
 
 
 def test_a_song_among_carols_gains_and_one_among_hits_loses():

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from pipeline import progress
 from pipeline.detection.habits import Habits
 from pipeline.detection.recurrence import Evidence, Months, Tally
+from pipeline.ingest.packing import run_starts
 from pipeline.occasions import windows
 from pipeline.occasions.rhythms import DAYPARTS, WEEKDAYS, first_day, month_number
 from pipeline.stages.ranking.gaussian import total_listens
@@ -66,8 +67,9 @@ class Scan:
         numbers = days["day"].to_physical().to_numpy()
         totals, kept, is_followed = np.zeros(days.height), [], self.row_of_track >= 0
         for counts in self.history.counts(days["day"][0], days["day"][-1]):
-            daily = counts.group_by("day").agg(pl.col("signal").cast(pl.Float64).sum())
-            totals[numbers.searchsorted(daily["day"].to_physical())] = daily["signal"]
+            day, signal = counts["day"].to_physical().to_numpy(), counts["signal"].to_numpy()
+            starts = run_starts(day)
+            totals[numbers.searchsorted(day[starts])] = np.add.reduceat(signal, starts, dtype=float)
             counts = counts.filter(is_followed.take(counts["track"].to_numpy()))
             day = numbers.searchsorted(counts["day"].to_physical())
             kept.append(counts.select("track", "listeners", "signal", day=day))

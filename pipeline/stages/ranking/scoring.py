@@ -24,7 +24,7 @@ from pipeline.store.release import Release
 
 # Where the long tail is too long for `windows`, its likeliest songs are read up to this many rows.
 TAIL_ROWS = 6_000_000
-# Sessions are read for the days nearest the occasion, up to about this many listens.
+# Sessions are read for the days nearest the occasion, up to this many listens or one day.
 SESSION_LISTENS = 10_000_000
 # Later years read an occasion's earlier windows again, so up to this many rows of them are kept.
 KEPT_ROWS = 3_000_000
@@ -155,13 +155,11 @@ class Scorer:
         descriptions = self.history.descriptions
         rows = np.full(len(descriptions.songs), -1, np.int32)
         rows[songs["song"].to_numpy()] = np.arange(songs.height)
-        tracks = listens["track"].to_numpy()
-        listens = listens.with_columns(
-            song=rows[descriptions.songs[tracks]],
-            artist=descriptions.artists[tracks],
-            tiebreak=descriptions.id_hashes[tracks],
-        )
-        return Sessions.of(listens.filter(pl.col("song") >= 0))
+        rows = rows.take(descriptions.songs)
+        listens = listens.filter(rows.take(listens["track"].to_numpy()) >= 0)
+        if listens.is_empty():
+            return None
+        return Sessions.of(listens, rows, descriptions.artists, descriptions.id_hashes)
 
     @cached_property
     def _listens(self) -> pl.DataFrame:
@@ -177,7 +175,7 @@ class Scorer:
             pl.concat(spans)
             .filter(distance <= reach, origin="listens")
             .sort(distance, "day", descending=[False, True])
-            .filter(pl.col("plays").cum_sum() - pl.col("plays") < SESSION_LISTENS)
+            .filter((pl.col("plays").cum_sum() <= SESSION_LISTENS) | (pl.int_range(pl.len()) == 0))
         )
         frames = [
             listens.filter(pl.col("day").is_in(span["day"].implode()), region=self.history.region)
