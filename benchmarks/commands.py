@@ -55,6 +55,8 @@ def dags(bench: Bench) -> None:
     usages: dict[str, list[Usage]] = {name: [] for name in forms}
     for _ in range(bench.repeats):
         home = shutil.copytree(demo_home, bench.fresh("dags"))
+        # The copied files are whole, and need no time to settle.
+        (home / "almanac.toml").write_text("[airflow]\nsettle_seconds = 0\n")
         environment = prepare(Home.open(home), port=0)  # No server is started.
         measure(*AIRFLOW, "db", "migrate", environment=environment)
         for name, form in forms.items():

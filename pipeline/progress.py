@@ -28,8 +28,11 @@ display: ContextVar[Display] = ContextVar("display", default=_logged)
 
 def side_by_side(work: Callable[[T], None], items: Sequence[T], label: str) -> None:
     """Does the work for each item, `WORKERS` at a time, while showing how far along they are."""
-    for _ in track(ahead(work, items), label, len(items)):
-        pass
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1):
+        for _ in track(ahead(work, items), label, len(items)):
+            pass
 
 
 def ahead(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:

@@ -6,6 +6,7 @@ suite judges the measures. Otherwise the suite judges the rows.
 """
 
 from collections.abc import Iterator
+from concurrent.futures import Executor, Future
 
 import polars as pl
 import pyarrow.parquet as pq
@@ -25,10 +26,19 @@ GROUP_ROWS = 4_000_000
 
 def audit(draft: Draft) -> None:
     """Passes the draft's new parts, or raises an error that says what failed and where."""
-    pending = draft.unaudited()
+    _judge(draft, draft.release, draft.unaudited())
+
+
+def audit_aside(draft: Draft, pool: Executor) -> Future[None]:
+    """Starts to audit the parts that are new by now, while the draft takes more."""
+    if pending := draft.unaudited():
+        auditor.prepare()
+    return pool.submit(_judge, draft, draft.release, pending)
+
+
+def _judge(draft: Draft, release: Release, pending: dict[Table, dict[str, Part]]) -> None:
     if not pending:
         return
-    release = draft.release
     judged: dict[str, list[pl.DataFrame]] = {"declarations": []}
     work = [(table, group) for table, parts in pending.items() for group in _groups(parts)]
     results = ahead(lambda each: _measure(release, *each), work)
@@ -46,7 +56,7 @@ def audit(draft: Draft) -> None:
     if failures := [finding for finding in found if finding.is_failure]:
         lines = "\n".join(f"- {failure.message} Result: {failure.link}" for failure in failures)
         raise AuditError(f"An audit failed, so the last release still stands.\n{lines}")
-    draft.changes.audited = draft.new_files()
+    draft.changes.audited |= {part.file for parts in pending.values() for part in parts.values()}
 
 
 def _groups(parts: dict[str, Part]) -> Iterator[dict[str, Part]]:
@@ -82,8 +92,11 @@ def _repeated_keys(written: Release, table: Table) -> int:
     if not table.key:
         return 0
     keys = written.scan(table).select(table.key).collect()
-    # One column is far quicker to count than several, and is often enough to tell rows apart.
-    return 0 if keys[:, :1].n_unique() == keys.height else keys.height - keys.n_unique()
+    # Numbers are far quicker to count than rows, and if they all differ then so do the rows.
+    first = keys.to_series()
+    if first.dtype.is_integer() and first.n_unique() == keys.height:
+        return 0
+    return 0 if keys.hash_rows().n_unique() == keys.height else keys.height - keys.n_unique()
 
 
 def _missing_sql(written: Release, table: Table) -> str:

@@ -33,6 +33,12 @@ def start() -> None:
         atexit.register(_process.kill)
 
 
+def prepare() -> None:
+    """Imports what `validate` needs, which must not race with another thread's imports."""
+    if _process is None:
+        suites.batch_definition()
+
+
 def validate(name: str, rows: "pl.DataFrame") -> dict[str, Any]:
     """The result of `suites.validate`."""
     if not (_process and _process.stdin and _process.stdout):

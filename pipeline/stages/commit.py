@@ -1,10 +1,11 @@
 """Write, audit, publish: the road that every change to a home takes."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 from pipeline.errors import InputsChangedError
 from pipeline.progress import log
-from pipeline.quality.audit import audit
+from pipeline.quality.audit import audit_aside
 from pipeline.store.draft import Draft
 from pipeline.store.publish import publish
 from pipeline.store.release import Release
@@ -30,7 +31,14 @@ def commit(draft: Draft, *steps: Step) -> Release:
 
 
 def _attempt(draft: Draft, steps: tuple[Step, ...]) -> Release:
-    for step in steps:
-        step(draft)
-        audit(draft)
+    """Each step is audited while the next one runs. A failed audit outranks that step's error."""
+    with ThreadPoolExecutor(1) as pool:
+        audit = pool.submit(lambda: None)
+        for step in steps:
+            try:
+                step(draft)
+            finally:
+                audit.result()
+            audit = audit_aside(draft, pool)
+        audit.result()
     return publish(draft)

@@ -11,6 +11,7 @@ from pipeline import resources
 from pipeline.errors import AuditError
 from pipeline.quality import auditor, findings
 from pipeline.quality.audit import audit
+from pipeline.stages.commit import commit
 from pipeline.stages.loading.ingest import ingest
 from pipeline.store.draft import Draft
 from pipeline.store.tables import TABLES
@@ -59,6 +60,17 @@ def test_a_suite_catches_bad_rows_and_says_where(draft, table, change, message):
         audit(draft)
     assert Path(urlparse(str(failure.value).split()[-1]).path).exists()
     assert draft.unaudited()
+
+
+def test_a_failed_audit_is_told_even_if_the_next_step_trips_over_the_bad_rows(draft):
+    published = draft.base.manifest
+    with pytest.raises(AuditError, match="never above plays"):
+        commit(
+            draft,
+            lambda draft: spoil(draft, DAY_COUNTS, lambda rows: rows.with_columns(listeners=51)),
+            lambda draft: 1 / 0,
+        )
+    assert draft.home.manifest() == published
 
 
 def test_a_quiet_day_only_warns(draft):

@@ -52,10 +52,13 @@ def evaluate_attributes(release: Release) -> Evaluation:
 
 def _held_out(library: Library, targets: Targets, segments: Segments, folds: Integers) -> Floats:
     shares = np.full_like(targets.shares, np.nan)
-    for fold in progress.track(range(holdout.FOLDS), "Holding artists out"):
+
+    def hold_out(fold: int) -> None:
         seen = targets.hiding(folds == fold)
         predictions = attributes.predict(seen, library.vectors, library.artists, segments)
         shares[folds == fold] = predictions.songs[folds == fold]
+
+    progress.side_by_side(hold_out, range(holdout.FOLDS), "Holding artists out")
     return shares
 
 

@@ -37,13 +37,16 @@ def evaluate_separation(release: Release) -> Evaluation:
         name: np.full(len(playlists.songs), np.nan) for name in (WHITENED, LOGITS, *EMBEDDINGS)
     }
     dimensions = release.home.settings.sound.dimensions
-    for fold in progress.track(range(holdout.FOLDS), "Holding playlists out"):
+
+    def hold_out(fold: int) -> None:
         held = np.arange(fold, len(chosen), holdout.FOLDS)
         rest = sessions[np.setdiff1d(np.arange(len(sessions)), chosen[held])]
         learned, shares = holdout.rebuilt(library, rest, targets, segments, dimensions)
         spaces = (learned.coordinates, space.logits(shares), learned.audio_vectors, learned.vectors)
         for found, points in zip(deltas.values(), spaces, strict=True):
             _separate(np.nan_to_num(points[playlists.songs]), playlists, held, found)
+
+    progress.side_by_side(hold_out, range(holdout.FOLDS), "Holding playlists out")
     deltas = {name: found for name, found in deltas.items() if not np.isnan(found).all()}
     if WHITENED not in deltas:
         raise AlmanacError("Too few tracks of the playlists have attributes. Load more labels.")

@@ -173,7 +173,8 @@ class _Loader:
         """Batches wait for others with the same columns, and share a part with them."""
         rows = delivery.rows
         self.waiting[kind, repr(rows.schema)].append(delivery)
-        self._store_from(GROUP_ROWS if pl.String in rows.dtypes else BATCH_ROWS - rows.height)
+        is_wide = any(dtype == pl.String or dtype.is_nested() for dtype in rows.dtypes)
+        self._store_from(GROUP_ROWS if is_wide else BATCH_ROWS - rows.height)
 
     def _store_from(self, rows: int) -> None:
         """Stores each group of waiting batches that has that many rows."""

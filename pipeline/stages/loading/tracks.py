@@ -21,7 +21,7 @@ from pipeline.store.tables.listening import (
 # Tracks described at a time, and in one part.
 SHELF_TRACKS = 1 << 20
 # Mentions merged at a time.
-MERGE_ROWS = 4_000_000
+MERGE_ROWS = 2_000_000
 
 
 def write_tracks(draft: Draft) -> None:
