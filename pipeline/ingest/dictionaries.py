@@ -19,7 +19,7 @@ from pipeline.store.home import Home
 class Dictionary:
     """Numbers ids from 0, in files that are named after the first number they hold."""
 
-    def __init__(self, home: Home, number: str, identifier: str) -> None:
+    def __init__(self, home: Home, number: str, identifier: pl.Field) -> None:
         self.files: dict[Path, int] = {}
         self._home = home
         self._number, self._identifier = number, identifier
@@ -37,7 +37,8 @@ class Dictionary:
             is_new = numbers == UNKNOWN
             if count := int(is_new.sum()):
                 numbers[is_new] = np.arange(self._size, self._size + count)
-                rows = pl.DataFrame({self._number: numbers, self._identifier: ids.cast(pl.String)})
+                ids = ids.cast(self._identifier.dtype)
+                rows = pl.DataFrame({self._number: numbers, self._identifier.name: ids})
                 with replacing(self._next_file()) as path:
                     rows.filter(is_new).write_parquet(path, compression="lz4")
                 self._advance(count)
@@ -46,7 +47,7 @@ class Dictionary:
     def _catch_up(self) -> None:
         while (path := self._next_file()).exists():
             rows = pl.read_parquet(path, glob=False, hive_partitioning=False)
-            self._memo.set(rows[self._identifier], rows[self._number].to_numpy())
+            self._memo.set(rows[self._identifier.name], rows[self._number].to_numpy())
             self._advance(rows.height)
 
     def _advance(self, count: int) -> None:
@@ -61,7 +62,7 @@ class Tracks:
     """Numbers the track of each row: by its id, else by its title and artist."""
 
     def __init__(self, home: Home) -> None:
-        self.dictionary = Dictionary(home, "track", "track_id")
+        self.dictionary = Dictionary(home, "track", pl.Field("track_id", pl.String))
         self._spellings = Memo()
         self._mutex = threading.Lock()
 
@@ -92,7 +93,7 @@ class Listeners:
 
     def __init__(self, home: Home) -> None:
         self._home = home
-        self._dictionary = Dictionary(home, "listener", "pseudonym")
+        self._dictionary = Dictionary(home, "listener", pl.Field("pseudonym", pl.Int64))
         self._memo = Memo()
         self._mutex = threading.Lock()
 

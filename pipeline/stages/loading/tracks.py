@@ -1,21 +1,19 @@
 """Keeps what is known of each track up to date: its names, its song and its totals."""
 
-import numpy as np
 import polars as pl
 
 from pipeline import resources
 from pipeline.ingest import describing, names
-from pipeline.progress import ahead, side_by_side
+from pipeline.progress import side_by_side
+from pipeline.stages.loading.totals import write_totals
 from pipeline.store.decisions import standing
 from pipeline.store.draft import Draft
 from pipeline.store.release import Release
 from pipeline.store.tables.listening import (
-    DAY_COUNTS,
     DESCRIPTIONS,
     MENTIONS,
     TRACK_DETAILS,
     TRACK_KEYS,
-    TRACK_TOTALS,
 )
 
 # Tracks described at a time, and in one part.
@@ -28,7 +26,7 @@ def write_tracks(draft: Draft) -> None:
     """Takes in only the parts that are new since the last time, unless one has been withdrawn."""
     _write_descriptions(draft)
     _write_details(draft)
-    _write_totals(draft)
+    write_totals(draft)
 
 
 def shelves(release: Release) -> range:
@@ -128,33 +126,3 @@ def _songs(release: Release, splits: list[str], merges: list[tuple[str, ...]]) -
     others = others.with_columns(song_id=song_id.replace(joined))
     others = others.with_columns(song=pl.min("track").over("song_id"))
     return pl.concat([songs, others.select(songs.columns)]).sort("track")
-
-
-def _write_totals(draft: Draft) -> None:
-    release = draft.release
-    home = draft.home.path
-    files = {part.file for part in release.parts(DAY_COUNTS).values()}
-    summed = {file for part in release.parts(TRACK_TOTALS).values() for file in part.inputs}
-    if files == summed:
-        return
-    days, plays = np.zeros((2, release.rows(TRACK_KEYS)), np.int64)
-    # A restated day is taken off again, while its old part is still retained.
-    if all((home / file).exists() for file in summed - files):
-        before = release.read(TRACK_TOTALS, "all")
-        days[before["track"]], plays[before["track"]] = before["days"], before["plays"]
-    else:
-        summed = set()
-    changed = sorted(files ^ summed)
-
-    def read(file: str) -> list[np.ndarray]:
-        rows = pl.scan_parquet(home / file, glob=False, hive_partitioning=False)
-        rows = rows.select(pl.col("track").cast(pl.Int64), pl.coalesce("plays", "listeners"))
-        return [column.to_numpy() for column in rows.collect()]
-
-    for file, (track, count) in zip(changed, ahead(read, changed), strict=True):
-        add = np.add if file in files else np.subtract
-        add.at(days, track, 1)
-        add.at(plays, track, count)
-    heard = np.flatnonzero(days)
-    totals = pl.DataFrame({"track": heard, "days": days[heard], "plays": plays[heard]})
-    draft.write(TRACK_TOTALS, totals, inputs=files)

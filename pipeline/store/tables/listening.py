@@ -251,7 +251,7 @@ TRACK_TOTALS = Table(
     "One row a track in `day_counts`, over every day and region.",
     (
         TRACK,
-        Column("days", "bigint", "Its rows in `day_counts`."),
+        Column("days", "integer", "Its rows in `day_counts`."),
         Column("plays", "bigint", "Its plays, or its listeners where plays are unknown."),
     ),
     key=("track",),
