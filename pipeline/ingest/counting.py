@@ -51,7 +51,8 @@ def count(connection: duckdb.DuckDBPyConnection, plays: Plays, ignored: Array) -
         "is_first": pa.LargeListArray.from_arrays(offsets, to_arrow(plays.is_first.view("u1"))),
     }
     connection.register("plays", pa.table(tracks))
-    counts = connection.sql(resources.sql("engagement")).pl()
+    # All of a track's plays in a region can be duplicates of plays in another.
+    counts = connection.sql(resources.sql("engagement")).pl().filter(pl.col("plays") > 0)
     left_out = {"duplicates": plays.stretch[~plays.is_listen], "ignored": plays.stretch[:0]}
     if ignored.size:
         counts = counts.filter(~pl.col("track").is_in(ignored))

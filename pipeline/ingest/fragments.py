@@ -106,29 +106,36 @@ def read(index: pl.DataFrame) -> Stretches:
 
 
 def _columns(index: pl.DataFrame, names: list[str]) -> list[Array]:
-    """Stretches that touch in a file are read together."""
-    is_apart = (pl.col("path") != pl.col("path").shift()) | (
-        pl.col("start") != (pl.col("start") + pl.col("rows")).shift()
-    )
-    spans = (
-        index.with_columns(place=pl.col("rows").cum_sum() - pl.col("rows"))
-        .sort("path", "start")
-        .group_by(is_apart.fill_null(True).cum_sum().alias("span"))
-        .agg(pl.col("path").first(), "place", "start", "rows")
-    )
     columns = [pooled(int(index["rows"].sum()), np.int32) for _ in names]
-    for _, path, places, starts, lengths in spans.iter_rows():
-        first, last = starts[0] // _ROW_GROUP, (starts[-1] + lengths[-1] - 1) // _ROW_GROUP
+    for (path,), groups in _by_row_group(index).group_by("path"):
         with pq.ParquetFile(path, memory_map=True) as file:
-            for group in range(first, last + 1):
+            for group, copies in groups.drop("path").iter_rows():
                 table = file.read_row_group(group, names, use_threads=False)
-                values = [np.from_dlpack(column.chunk(0)) for column in table.columns]
-                for place, start, length in zip(places, starts, lengths, strict=True):
-                    start -= group * _ROW_GROUP
-                    low, high = max(start, 0), min(start + length, len(table))
-                    for column, source in zip(columns, values, strict=True) if low < high else ():
-                        column[place + low - start : place + high - start] = source[low:high]
+                for column, stored in zip(columns, table.columns, strict=True):
+                    values = np.from_dlpack(stored.chunk(0))
+                    for place, start, rows in copies:
+                        column[place : place + rows] = values[start : start + rows]
     return columns
+
+
+def _by_row_group(index: pl.DataFrame) -> pl.DataFrame:
+    """For each `path` and row group: which of its rows go to which place among the index's."""
+    start, end = pl.col("start"), pl.col("start") + pl.col("rows")
+    first = pl.col("group") * _ROW_GROUP
+    low, high = pl.max_horizontal(start, first), pl.min_horizontal(end, first + _ROW_GROUP)
+    copy = pl.concat_list(pl.col("place") + low - start, low - first, high - low)
+    return (
+        index.lazy()
+        .with_columns(
+            place=pl.col("rows").cum_sum() - pl.col("rows"),
+            group=pl.int_ranges(start // _ROW_GROUP, (end - 1) // _ROW_GROUP + 1),
+        )
+        .explode("group")
+        .group_by("path", "group")
+        .agg(copy)
+        .sort("group")
+        .collect()
+    )
 
 
 def split(index: pl.DataFrame, limit: int) -> Iterator[pl.DataFrame]:

@@ -1,6 +1,5 @@
 """Writes the rows that readers yield as parts of a draft."""
 
-import threading
 import uuid
 from collections import Counter
 from collections.abc import Sequence
@@ -9,16 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from pipeline.ingest import fragments, names
+from pipeline.ingest import fragments, mentions
 from pipeline.ingest.dictionaries import Listeners, Tracks
 from pipeline.ingest.frames import Kind
-from pipeline.ingest.memo import hashes
 from pipeline.store.draft import Draft
-from pipeline.store.engine import polars_schema
 from pipeline.store.schema import Table
 from pipeline.store.tables.listening import (
     COUNTS,
-    DETAILS,
     FORGOTTEN,
     FRAGMENTS,
     GIVEN_EMBEDDINGS,
@@ -36,7 +32,6 @@ _TABLE_OF = {
     "labels": LABELS,
     "embeddings": GIVEN_EMBEDDINGS,
 }
-_NAMES = ("title", "artist", "album")
 
 
 @dataclass(frozen=True)
@@ -55,8 +50,7 @@ class Storer:
         self._draft = draft
         self._tracks = Tracks(draft.home)
         self._listeners = Listeners(draft.home)
-        self._mutex = threading.Lock()
-        self._last_mentions = np.zeros(0, np.uint64)  # A hash for each track.
+        self._repeats = mentions.Repeats()
         self._forgotten = draft.release.scan(FORGOTTEN).collect()["listener"].to_numpy()
 
     def store(self, kind: Kind, deliveries: Sequence[Delivery]) -> Counter[str]:
@@ -77,30 +71,16 @@ class Storer:
         if rows.is_empty():
             return forgotten
         track = self._tracks.numbers(rows)
-        if kind == "tracks" or any(column.name in rows for column in DETAILS):
-            mentions = rows.select(
-                "source_id", *(each.name for each in DETAILS if each.name in rows)
-            )
-            mentions = mentions.with_columns(track=track)
-            mentions = mentions if kind == "tracks" else self._unmentioned(mentions)
+        if kind == "tracks" or mentions.has_details(rows):
+            named = rows.with_columns(track=track)
+            named = named if kind == "tracks" else self._repeats.dropped(named)
             precedences = {delivery.source_id: delivery.precedence for delivery in deliveries}
-            write_by_source(self._draft, MENTIONS, _tidied(mentions, precedences), key)
+            write_by_source(self._draft, MENTIONS, mentions.of(named, precedences), key)
         if kind == "listens":
             write_listens(self._draft, fragments.arrange(rows, track, listener), key)
         elif kind in _TABLE_OF:
             write_by_source(self._draft, _TABLE_OF[kind], rows.with_columns(track=track), key)
         return forgotten
-
-    def _unmentioned(self, mentions: pl.DataFrame) -> pl.DataFrame:
-        """A log repeats its names. Were two spellings to share a hash, the other would be shown."""
-        track = mentions["track"].to_numpy()
-        digests = hashes(mentions.cast({"source_id": pl.String})).to_numpy()
-        with self._mutex:
-            if (room := int(track.max()) + 1 - self._last_mentions.size) > 0:
-                self._last_mentions = np.pad(self._last_mentions, (0, room + track.size))
-            new = np.flatnonzero(self._last_mentions[track] != digests)
-            self._last_mentions[track[new]] = digests[new]
-        return mentions[new[pl.Series(digests[new]).is_first_distinct().to_numpy()]]
 
     def finish(self) -> None:
         """Adds the dictionary's new files to the draft, so that published views can name tracks."""
@@ -135,19 +115,3 @@ def write_forgotten(draft: Draft, forgotten: Counter[str]) -> None:
     rows = pl.DataFrame({"source_id": list(forgotten.elements())}, schema={"source_id": pl.String})
     rows = rows.with_columns(place=None, reason=pl.lit("forgotten listener"))
     write_by_source(draft, REJECTS, rows, uuid.uuid4().hex)
-
-
-def _tidied(rows: pl.DataFrame, precedences: dict[str, int]) -> pl.DataFrame:
-    given = [column.name for column in DETAILS if column.name in rows]
-    schema = polars_schema(MENTIONS)
-    return rows.select(
-        "source_id",
-        "track",
-        *(names.clean(pl.col(name)).alias(name) if name in _NAMES else name for name in given),
-        *(
-            pl.lit(None, schema[each.name]).alias(each.name)
-            for each in DETAILS
-            if each.name not in rows
-        ),
-        precedence=pl.col("source_id").replace_strict(precedences),
-    ).sort("track")

@@ -138,7 +138,7 @@ class History:
 
     def windows(self, songs: dict[date, np.ndarray], before: int, after: int) -> Iterator[Window]:
         """The `window` of each day's song numbers, in order of days. Each day is read once."""
-        wanted = self._mask(np.concatenate([np.zeros(0, int), *songs.values()]))
+        wanted = self._mask(np.concatenate(list(songs.values())))
         frames: list[pl.DataFrame] = []
         unread = date.min
         for day in sorted(songs):
