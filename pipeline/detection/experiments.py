@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline.detection.gaussian import Flags, Floats, GaussianDetector, rates_of
+from pipeline.detection.arrays import Flags, Floats
+from pipeline.detection.gaussian import GaussianDetector, rates_of
 
 RADII = range(1, 31)
 HELD_OUT = 0.4

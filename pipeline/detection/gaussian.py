@@ -3,10 +3,8 @@
 from typing import Self
 
 import numpy as np
-import numpy.typing as npt
 
-Floats = npt.NDArray[np.float64]
-Flags = npt.NDArray[np.bool_]
+from pipeline.detection.arrays import Flags, Floats
 
 # Section 4.1: a week either side, which suits holidays whose shape is not quite Christmas's.
 RADIUS = 7

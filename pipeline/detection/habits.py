@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from pipeline.detection.gaussian import Flags, Floats
-from pipeline.detection.recurrence import Rows
+from pipeline.detection.arrays import Flags, Floats, Rows
 
 # A theme tune starts at the same minute past the hour. This is the length of the mean of its
 # starts on the clock face, where 1 is always the same minute...

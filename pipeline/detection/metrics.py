@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pipeline.detection.gaussian import Flags, Floats
+from pipeline.detection.arrays import Flags, Floats
 
 CALIBRATION_BINS = 10
 

@@ -10,9 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import numpy.typing as npt
 
-from pipeline.detection.gaussian import Flags, Floats
-
-Rows = npt.NDArray[np.intp]
+from pipeline.detection.arrays import Flags, Floats, Rows
 
 # However many listens a round has, it counts as this many at most: they are not independent.
 _ROUND_LISTENS = 100
@@ -31,7 +29,7 @@ _SETTLING_MONTHS = 3
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Recurrence:
     """The songs that were above their usual share at least once without their best round."""
 
     rows: Rows
@@ -82,7 +80,7 @@ class Tally:
             self.add(played, seen, seen.sum(axis=1, keepdims=True), total / total.sum())
             self.rounds += (total > 0) & (total < total.sum())
 
-    def evidence(self, time: int) -> Evidence:
+    def evidence(self, time: int) -> Recurrence:
         rows = np.flatnonzero(self.raised[:, time] > (self.best[2, :, time] > 0))
         sums = self.sums[:, rows, time].astype(np.float64)
         seen, expected, total = sums - self.best[:, rows, time]
@@ -93,7 +91,7 @@ class Tally:
         seen, expected, total = sums
         # Half a listen keeps the lift finite for a song that is played at no other time.
         lift = (seen / expected) / (np.maximum(total - seen, 0.5) / (total - expected))
-        return Evidence(rows, log_odds, lift, self.raised[rows, time], int(self.rounds[time]))
+        return Recurrence(rows, log_odds, lift, self.raised[rows, time], int(self.rounds[time]))
 
 
 @dataclass(frozen=True)
@@ -138,7 +136,7 @@ def window_end(period: range) -> int:
     return period.stop + _SETTLING_MONTHS
 
 
-def yearly_evidence(months: Months, period: range) -> Evidence:
+def yearly_evidence(months: Months, period: range) -> Recurrence:
     """The evidence for a month or a season up to the close of its window."""
     songs = len(months.counts)
     tally = Tally(songs, 1)

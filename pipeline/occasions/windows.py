@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 MIN_AUDIENCE = 20
 # Plays a listener in a day. Beyond it, accounts have the track on repeat.
 MAX_REPEATS = 3
+# More days than any window has, so that one number orders rows by song and day.
+_SONG_STRIDE = 1024
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +124,7 @@ def cut(day: date, counts: pl.DataFrame, days: pl.DataFrame, versions: pl.DataFr
     )
     rated = (
         pl.concat([rows.join(versions.lazy(), "track", "anti"), pooled], how="diagonal")
-        .sort(pl.col("song").cast(pl.Int64) * 1024 + pl.col("days_after"))
+        .sort(pl.col("song").cast(pl.Int64) * _SONG_STRIDE + pl.col("days_after"))
         .with_columns(play_rate=_rate("plays"), listener_rate=_rate("listeners"))
     )
     return Window(day, rated.collect(), days.with_columns(offset))

@@ -9,7 +9,7 @@ from dateutil.easter import easter
 from pipeline.simulation.service import Service
 
 SATURDAY = 5
-# No calendar of the simulated regions has a widely kept day in the three weeks from here.
+# No calendar of the simulated regions has a widely kept day in the two weeks from here.
 QUIET_SPELL = date(2001, 9, 15)
 
 

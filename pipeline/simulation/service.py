@@ -31,6 +31,10 @@ class Service:
     # The spread of log popularity. This value fits Summers and Popp's Table 2.
     tail: float = 2.8
 
+    def __post_init__(self) -> None:
+        if unknown := set(self.regions) - TIMEZONES.keys():
+            raise ValueError(f"{min(unknown)} is not simulated. Choose of {', '.join(TIMEZONES)}.")
+
     @property
     def last(self) -> date:
         return self.first + timedelta(self.days - 1)

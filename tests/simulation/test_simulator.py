@@ -140,3 +140,8 @@ def test_embeddings_carry_the_energy(small):
     vectors = np.c_[np.array(rows["vector"].to_list()), np.ones(len(rows))]
     fitted = vectors @ np.linalg.lstsq(vectors, rows["energy"].to_numpy())[0]
     assert np.corrcoef(fitted, rows["energy"])[0, 1] > 0.7
+
+
+def test_a_region_that_is_not_simulated_is_named():
+    with pytest.raises(ValueError, match="FR is not simulated"):
+        Service(regions=("US", "FR"))

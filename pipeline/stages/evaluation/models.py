@@ -9,7 +9,8 @@ from scipy.special import expit
 
 from pipeline import progress
 from pipeline.detection import experiments, metrics
-from pipeline.detection.gaussian import THRESHOLDS, Flags, Floats, can_fit
+from pipeline.detection.arrays import Flags, Floats
+from pipeline.detection.gaussian import THRESHOLDS, can_fit
 from pipeline.report.charts import Chart, Series
 from pipeline.report.evaluations import Cell, Evaluation, Result
 from pipeline.stages.evaluation.study import Study

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from pipeline import progress
 from pipeline.detection.habits import Habits
-from pipeline.detection.recurrence import Evidence, Months, Tally
+from pipeline.detection.recurrence import Months, Recurrence, Tally
 from pipeline.ingest.packing import run_starts
 from pipeline.occasions import windows
 from pipeline.occasions.rhythms import DAYPARTS, WEEKDAYS, first_day, month_number
@@ -43,7 +43,7 @@ class Scan:
         self.listens = np.zeros((count, len(self.tracks)))
         self.is_habit = np.zeros((count, self.size), np.bool_)
         # For weekdays and parts of the day, by slug and year: the evidence at the end of the year.
-        self.weekly: dict[tuple[str, int], Evidence] = {}
+        self.weekly: dict[tuple[str, int], Recurrence] = {}
         self._tallies = {times: Tally(self.size, len(times)) for times in (WEEKDAYS, DAYPARTS)}
         self._habits = Habits(self.size)
         for month in progress.track(range(count), f"Rhythms, {history.region}"):

@@ -9,7 +9,7 @@ import polars as pl
 
 from pipeline import resources
 from pipeline.detection import recurrence
-from pipeline.detection.recurrence import Evidence
+from pipeline.detection.recurrence import Recurrence
 from pipeline.occasions.calendar import is_enabled
 from pipeline.occasions.rhythms import (
     DAYPARTS,
@@ -130,7 +130,7 @@ class _Ranker:
                 else:
                     yield self._row(slug, months, "no data", "The data ends before it."), nothing
 
-    def _evidence(self, slug: str, months: range) -> tuple[Evidence, int]:
+    def _evidence(self, slug: str, months: range) -> tuple[Recurrence, int]:
         """The evidence, and the month before which its window closes."""
         if slug in WEEKDAYS + DAYPARTS:
             return self.scan.weekly[slug, months.start // 12], months.stop
@@ -138,7 +138,7 @@ class _Ranker:
         period = range(months.start - first, months.stop - first)
         return recurrence.yearly_evidence(self.scan.months, period), recurrence.window_end(months)
 
-    def _ranking(self, slug: str, year: int, evidence: Evidence, month: int) -> pl.DataFrame:
+    def _ranking(self, slug: str, year: int, evidence: Recurrence, month: int) -> pl.DataFrame:
         """The songs with evidence, less those that a holiday or a habit explains by that month."""
         probability = 1 / (1 + np.exp(-evidence.log_odds.clip(min=-50)))
         rows = evidence.rows
@@ -217,7 +217,7 @@ class _Ranker:
 
 
 def _status(
-    slug: str, evidence: Evidence, ranking: pl.DataFrame, is_closed: bool
+    slug: str, evidence: Recurrence, ranking: pl.DataFrame, is_closed: bool
 ) -> tuple[str, str]:
     if selected := ranking["is_selected"].sum():
         found = f"{selected:,} songs are played more {_when(slug)}."

@@ -5,8 +5,8 @@ import polars as pl
 from pipeline import resources
 from pipeline.progress import step
 from pipeline.sound.arrays import is_set, to_lists
-from pipeline.stages.sound.evidence import Evidence
 from pipeline.stages.sound.library import read_labels, read_library, read_segments, segments_of
+from pipeline.stages.sound.material import Material
 from pipeline.store.draft import Draft
 from pipeline.store.release import Release
 from pipeline.store.schema import Table
@@ -27,10 +27,10 @@ Written = dict[Table, pl.DataFrame]
 
 def write_embeddings(draft: Draft) -> None:
     """Embeds every song that has co-listens or audio."""
-    evidence, dimensions = Evidence(draft.release), draft.home.settings.sound.dimensions
-    stamp = resources.digest(evidence.stamp, dimensions, _code())
+    material, dimensions = Material(draft.release), draft.home.settings.sound.dimensions
+    stamp = resources.digest(material.stamp, dimensions, _code())
     if not draft.is_fresh("embeddings", stamp):
-        written = _embeddings(evidence, dimensions) if evidence.songs.height else {}
+        written = _embeddings(material, dimensions) if material.songs.height else {}
         # Coordinates go by a song's place, so those of the last library are void.
         _replace(draft, (*_EMBEDDINGS, tables.SONG_COORDINATES), written)
         draft.set_stamp("embeddings", stamp)
@@ -48,10 +48,10 @@ def write_attributes(draft: Draft) -> None:
 
 
 @step("Embedding songs")
-def _embeddings(evidence: Evidence, dimensions: int) -> Written:
+def _embeddings(material: Material, dimensions: int) -> Written:
     from pipeline.sound import colisten, placement
 
-    songs, sessions, segment_rows = evidence.songs, evidence.sessions(), evidence.segments()
+    songs, sessions, segment_rows = material.songs, material.sessions(), material.segments()
     segments = segments_of(segment_rows, songs)
     played = colisten.embed(sessions, songs["artist"].to_numpy(), dimensions)
     vectors = placement.place(played, segments)
@@ -93,6 +93,6 @@ def _replace(draft: Draft, replaced: tuple[Table, ...], written: Written) -> Non
 
 
 def _code() -> str:
-    names = ("evidence", "recordings", "library", "learning")
+    names = ("material", "recordings", "library", "learning")
     stages = (f"pipeline/stages/sound/{name}.py" for name in names)
     return resources.code_version("pipeline/sound/*.py", *stages)

@@ -25,7 +25,7 @@ _HEARD = pl.Schema(
 )
 
 
-class Evidence:
+class Material:
     """The inputs in a release. Only `stamp` is cheap, and nothing is read twice."""
 
     def __init__(self, release: Release) -> None:
