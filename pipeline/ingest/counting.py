@@ -47,8 +47,8 @@ def count(connection: duckdb.DuckDBPyConnection, plays: Plays, ignored: Array) -
     tracks = {
         "cell": to_arrow(cell := plays.cell[starts]),
         "track": to_arrow(plays.track[starts]),
-        "is_listen": pa.LargeListArray.from_arrays(offsets, to_arrow(plays.is_listen.view("u1"))),
-        "is_first": pa.LargeListArray.from_arrays(offsets, to_arrow(plays.is_first.view("u1"))),
+        "listens": pa.LargeListArray.from_arrays(offsets, _marks(plays.is_listen)),
+        "first_listens": pa.LargeListArray.from_arrays(offsets, _marks(plays.is_first)),
     }
     connection.register("plays", pa.table(tracks))
     # All of a track's plays in a region can be duplicates of plays in another.
@@ -129,6 +129,12 @@ def prefer(given: Days, counted: Days) -> Days:
     ]
     counts = pl.concat([given.counts, others]).sort(*_CELL, "track")
     return Days(counts, pl.concat(totals), counted.duplicates)
+
+
+def _marks(flags: Array) -> pa.Array:
+    """A 1 for each flag that is set and null for the others, which DuckDB counts quickest."""
+    buffers = [pa.py_buffer(each) for each in (np.packbits(flags, bitorder="little"), flags)]
+    return pa.Array.from_buffers(pa.uint8(), flags.size, buffers)
 
 
 def _audience(lists: list[Array]) -> int:
