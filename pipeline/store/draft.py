@@ -139,9 +139,10 @@ class Draft:
         files = self.new_files()
         for name in (*files, *{str(Path(file).parent) for file in files}):
             with suppress(FileNotFoundError):
-                self._syncs.pop(name).result() if name in self._syncs else sync(
-                    self.home.path / name
-                )
+                if started := self._syncs.pop(name, None):
+                    started.result()
+                else:
+                    sync(self.home.path / name)
 
     def unaudited(self) -> dict[Table, dict[str, Part]]:
         """The new parts that no suite has passed yet."""

@@ -89,11 +89,7 @@ class History:
     def sums(self, first: date, last: date, weights: np.ndarray | None = None) -> np.ndarray:
         """Each song's signal over those days, indexed by song. `weights` has one for each day."""
         sums = np.zeros(len(self.songs))
-        for counts in self.counts(first, last):
-            signal = _signal(counts)
-            if weights is not None:
-                signal *= weights[(counts["day"].to_physical() - (first - _EPOCH).days).to_numpy()]
-            np.add.at(sums, self.songs.take(counts["track"].to_numpy()), signal)
+        self._add(sums, first, last, weights)
         return sums
 
     def sliding_sums(self, spans: Iterable[tuple[date, date]]) -> Iterator[np.ndarray]:
@@ -103,10 +99,8 @@ class History:
             if first - start >= end - first:
                 sums = self.sums(first, last)
             else:
-                left, entered = (start, first - _DAY), (end + _DAY, last)
-                for span, add in ((left, np.subtract), (entered, np.add)):
-                    for counts in self.counts(*span):
-                        add.at(sums, self.songs.take(counts["track"].to_numpy()), _signal(counts))
+                self._add(sums, start, first - _DAY, np.full((first - start).days, -1.0))
+                self._add(sums, end + _DAY, last)
             start, end = first, last
             yield sums
 
@@ -147,6 +141,15 @@ class History:
             frames = [kept for each in frames if (kept := _between(each, first, last)).height]
             unread, tracks = last + _DAY, self._mask(songs[day])
             yield self._cut(day, first, last, [_of_tracks(each, tracks) for each in frames], tracks)
+
+    def _add(
+        self, sums: np.ndarray, first: date, last: date, weights: np.ndarray | None = None
+    ) -> None:
+        for counts in self.counts(first, last):
+            signal = _signal(counts)
+            if weights is not None:
+                signal *= weights[(counts["day"].to_physical() - (first - _EPOCH).days).to_numpy()]
+            np.add.at(sums, self.songs.take(counts["track"].to_numpy()), signal)
 
     def _mask(self, songs: np.ndarray) -> np.ndarray:
         """Whether each track is a version of one of the songs."""
