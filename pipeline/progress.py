@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -26,13 +27,19 @@ def _logged(items: Iterable[T], label: str, total: int | None) -> Iterator[T]:
 display: ContextVar[Display] = ContextVar("display", default=_logged)
 
 
-def side_by_side(work: Callable[[T], None], items: Sequence[T], label: str) -> None:
-    """Does the work for each item, `WORKERS` at a time, while showing how far along they are."""
-    from threadpoolctl import threadpool_limits
+def side_by_side(work: Callable[[T], None], items: Sequence[T], label: str = "") -> None:
+    """Does the work for each item, `WORKERS` at a time. A label shows how far along they are."""
+    # The workers share the cores better than BLAS's own threads would.
+    with _thread_pools().limit(limits=1):
+        done = ahead(work, items)
+        deque(track(done, label, len(items)) if label else done, maxlen=0)
 
-    with threadpool_limits(1):
-        for _ in track(ahead(work, items), label, len(items)):
-            pass
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def ahead(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:

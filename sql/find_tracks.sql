@@ -2,7 +2,6 @@
 with found as (
     select
         track,
-        song_id,
         title,
         artist,
         strip_accents(lower($name)) in (
@@ -24,12 +23,13 @@ with found as (
 
 select
     track_keys.track_id,
-    found.song_id,
     found.title,
     found.artist,
-    found.is_exact
+    found.is_exact,
+    coalesce(song_versions.song, found.track) as song
 from found
 inner join track_keys on found.track = track_keys.track
+left join song_versions on found.track = song_versions.track
 left join track_totals on found.track = track_totals.track
 order by found.is_exact desc, track_totals.plays desc nulls last, track_keys.track_id asc
 limit 50

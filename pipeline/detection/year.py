@@ -10,12 +10,11 @@ from copy import copy
 import numpy as np
 from scipy import sparse
 from scipy.special import xlogy
-from threadpoolctl import ThreadpoolController
 
 from pipeline.detection import curves
 from pipeline.detection.curves import Cells
 from pipeline.occasions.windows import Window, cutoffs
-from pipeline.progress import ahead
+from pipeline.progress import side_by_side
 
 # However popular a song is, a window of it weighs no more than this many independent listens.
 MAX_LISTENS = 1000
@@ -38,7 +37,6 @@ ALBUM_WEIGHT = 0.2
 # Songs held against every rival at a time, and the rounds in which rivals are weighed.
 CHUNK, ROUNDS = 2048, 10
 
-_THREAD_POOLS = ThreadpoolController()
 _BY_SONG = (
     "songs",
     "tracks",
@@ -145,9 +143,7 @@ class Year:
             self.rival[rows] = best + np.log(by_kind.sum(axis=1))
             self.rival_kind[rows] = by_kind.argmax(axis=1)
 
-        # Most of the work is no matrix product, so the cores share it better than BLAS would.
-        with _THREAD_POOLS.limit(limits=1):
-            list(ahead(weigh, np.array_split(self._rivalled, -(-len(self._rivalled) // CHUNK))))
+        side_by_side(weigh, np.array_split(self._rivalled, -(-len(self._rivalled) // CHUNK)))
 
     def _is_new_album(self, artists: np.ndarray) -> np.ndarray:
         """Whether a song burst out of silence on the same day as others by its artist."""

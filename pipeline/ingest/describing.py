@@ -3,16 +3,17 @@
 Each choice is a minimum, so it comes out the same in any order and in any number of steps.
 """
 
-from collections.abc import Iterable
-
+import numpy as np
 import polars as pl
 
 from pipeline import resources
 from pipeline.ingest import names
 from pipeline.ingest.memo import hashes
 from pipeline.ingest.packing import differs
+from pipeline.store.digests import hexadecimal
 from pipeline.store.tables.listening import DETAILS, SONG_KEYS
 
+CODE = ("pipeline/ingest/describing.py", "pipeline/ingest/names.py")
 KEYS = [column.name for column in SONG_KEYS]
 _NAME = ["title", "artist", *KEYS]
 _OTHERS = [column.name for column in DETAILS if column.name not in _NAME]
@@ -21,30 +22,55 @@ _ORDER = [pl.col("track").cast(pl.Int64) * (1 << 32) - pl.col("precedence")]
 
 def best_descriptions(rows: pl.DataFrame) -> pl.DataFrame:
     """One row a track and precedence, highest first, with the song keys of its name filled in."""
-    rows, shared = _by_company(rows.sort(_ORDER), "track", "precedence")
+    rows, shared = _by_company(rows.drop("source_id").sort(_ORDER), "track", "precedence")
     if not shared.is_empty():
         shared = shared.filter(hashes(shared.drop(KEYS)).is_first_distinct())
         agreed, shared = _by_company(shared, "track", "precedence")
         rows = pl.concat([rows, agreed, _chosen(shared)]).sort(_ORDER)
-    new = (rows["song_title"].is_null() & rows["title"].is_not_null()).arg_true()
+    new = (rows["song_key"].is_null() & rows["title"].is_not_null()).arg_true()
     keys = names.song_keys(rows["title"].gather(new), rows["artist"].gather(new))
-    return rows.with_columns(rows[name].scatter(new, keys[name]) for name in KEYS)
+    filled = (rows[name].scatter(new, keys[name]) for name in KEYS)
+    return rows.with_columns(filled).select(pl.lit(None, pl.String).alias("source_id"), pl.all())
 
 
 def details(descriptions: pl.DataFrame) -> pl.DataFrame:
     """One row a track: each detail, and the song, from the highest precedence that gives it."""
-    alone, shared = _by_company(descriptions.drop("precedence"), "track")
+    alone, shared = _by_company(descriptions, "track")
     if shared.is_empty():
         return alone
     chosen = shared.group_by("track").agg(
         pl.exclude(KEYS).drop_nulls().first(),
-        pl.col(KEYS).filter(pl.col("song_title").is_not_null()).first(),
+        pl.col(KEYS).filter(pl.col("song_key").is_not_null()).first(),
     )
     return pl.concat([alone, chosen.select(alone.columns)]).sort("track")
 
 
-def decided_songs(
-    songs: pl.DataFrame, splits: Iterable[str], merges: Iterable[tuple[str, ...]]
+def versions(
+    keys: pl.DataFrame, decided: pl.DataFrame, splits: list[str], merges: list[tuple[str, ...]]
+) -> pl.DataFrame:
+    """Rows of `song_versions`, from all tracks' song keys and the user's decisions.
+
+    `decided` has the `track` and `track_id` of the tracks that those name.
+    """
+    songs = keys.select("track", digest=names.songs_of(keys)).drop_nulls()
+    ordered = np.sort(songs["digest"].to_numpy())
+    own = songs.filter(pl.col("track").is_in(decided["track"].implode()))["digest"]
+    wanted = pl.concat([own, pl.Series(ordered[~differs(ordered)])])
+    songs = songs.filter(pl.col("digest").is_in(wanted.implode()))
+    songs = songs.with_columns(song_id=hexadecimal(songs["digest"])).join(
+        decided, "track", "full", coalesce=True
+    )
+    songs = songs.with_columns(pl.col("song_id").fill_null(pl.col("track_id")))
+    chosen, joined = _decided_songs(songs.drop_nulls("track_id"), splits, merges)
+    song_id = pl.col("track").replace_strict(
+        chosen, default=pl.col("song_id"), return_dtype=pl.String
+    )
+    songs = songs.select("track", song_id=song_id.replace(joined))
+    return songs.with_columns(song=pl.min("track").over("song_id")).sort("track")
+
+
+def _decided_songs(
+    songs: pl.DataFrame, splits: list[str], merges: list[tuple[str, ...]]
 ) -> tuple[dict[int, str], dict[str, str]]:
     """Applies the user's decisions to `track, track_id, song_id` rows of the tracks they name.
 

@@ -80,7 +80,8 @@ def _distinct(ids: pl.Series) -> pl.Series:
     """An id that shares its 64-bit hash with another is left for the next round."""
     if not ids.dtype.is_integer():
         return ids.filter(_words(ids)[0].is_first_distinct())
-    return pl.Series(distinct(ids))
+    # A catalogue keeps its order, in which an artist's tracks stand together and compress well.
+    return ids if (values := distinct(ids)).size == len(ids) else pl.Series(values)
 
 
 def as_integers(ids: pl.Series) -> pl.Series:

@@ -26,7 +26,12 @@ def of(rows: pl.DataFrame, precedences: dict[str, int]) -> pl.DataFrame:
     }
     details |= {name: names.clean(details[name]) for name in _NAMES if name in rows}
     precedence = pl.col("source_id").replace_strict(precedences)
-    return rows.select("source_id", "track", precedence=precedence, **details).sort("track")
+    rows = rows.select("source_id", "track", precedence=precedence, **details)
+    rows = rows if rows["track"].is_sorted() else rows.sort("track")
+    # A log's tracks are mostly known already, so they get their keys as they are merged.
+    named = rows if any(precedences.values()) else rows.clear()
+    keys = names.song_keys(named["title"], named["artist"])
+    return rows.hstack(keys if named.height else keys.clear(rows.height))
 
 
 class Repeats:

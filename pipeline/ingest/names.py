@@ -13,6 +13,8 @@ import numpy as np
 import polars as pl
 from xxhash import xxh3_64_intdigest
 
+from pipeline.store.digests import hexadecimal
+
 # Only with its semicolon: browsers would also read the start of "Rock&regret" as an entity.
 _ENTITY = r"&(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});"
 _INVISIBLE = r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b\u200e\u200f\u2060\ufeff]"
@@ -26,6 +28,8 @@ _BARE_LETTERS = {"ł": "l", "ø": "o", "đ": "d", "æ": "ae", "œ": "oe"}
 _NOT_ASCII = r"[^\x00-\x7f]"
 # Anything but printable ASCII, with single spaces and with no entity or backtick.
 _UNTIDY = r"[^ -:<-_a-~]|  |^ | $|^$"
+# The same, but for the common letters of Latin, Cyrillic, kana, Han and Hangul, already composed.
+_UNFIT_TO_SHOW = r"[^ -:<-~À-ɏЀ-џぁ-ゖァ-ヺ一-鿿가-힣]|  |^ | $|^$"
 # "C#" and "C" are different keys, and "1+1" is not "11".
 _PUNCTUATION = bytes(set((string.punctuation + " ").encode()) - set(b"#+"))
 
@@ -50,6 +54,9 @@ _RELEASE = (
     rf"(?:(?:{_RELEASE_WORD}[ /,;-]+)*{_RELEASE_MARK}(?:[ /,;-]+(?:{_RELEASE_WORD}|mix))*"
     r"|from (?:the )?\"[^()\[\]]*|from [^()\[\]]*(?:soundtrack|motion picture)[^()\[\]]*)"
 )
+# No rule but those of letter case and punctuation changes a name that lacks all of these.
+_ODD_TITLE = rf"{_UNTIDY}|(?i-u:feat|ft\.)|[(\[&]| - |^[^a-zA-Z0-9]*$"
+_ODD_CREDIT = r"[^ a-zA-Z0-9]|  |^ | $|^$|(?i-u:^the | (?:x|and|with|vs) | feat| ft)"
 
 
 def clean(text: pl.Expr) -> pl.Expr:
@@ -74,6 +81,12 @@ def artist_keys(artists: pl.Series) -> pl.Series:
     return keys.list.unique(maintain_order=True)
 
 
+def lead_artists(artists: pl.Series) -> pl.Series:
+    """The first of each credit's `artist_keys`."""
+    leads = _where(artists, _ODD_CREDIT, lambda odd: artist_keys(odd).list.first())
+    return leads.str.to_lowercase().str.replace_all(" ", "", literal=True)
+
+
 def song_ids(titles: pl.Series, artists: pl.Series) -> pl.Series:
     """The song of each track, or null where the title or artist is missing. Pass all at once.
 
@@ -84,65 +97,49 @@ def song_ids(titles: pl.Series, artists: pl.Series) -> pl.Series:
 
 
 def song_keys(titles: pl.Series, artists: pl.Series) -> pl.DataFrame:
-    """What `songs_of` needs of each track: digests of its title, lead and, if several, artists."""
-    titles, artists = _bare(titles), artists.cast(pl.String)
-    featured = titles.str.contains(r"feat|ft\b|[(\[](?:duet |w/|with)").arg_true()
-    if len(featured):
-        guests = titles.gather(featured).str.extract_groups(_GUESTS).struct.unnest()
-        guest = guests[:, 0].fill_null(guests[:, 1]).fill_null("")
-        artists = artists.clone().scatter(featured, _clean(artists.gather(featured)) + "," + guest)
-        titles = titles.scatter(featured, titles.gather(featured).str.replace_all(_GUESTS, "${3}"))
-    titles = _where(titles, r"[(\[&]| - ", _without_release_notes)
-    titles = _where(titles, _NOT_ASCII + r"|^[^a-z0-9]*$", _spelled_in_letters)
-    credits = artists.to_frame("artist").join(
-        _credit_keys(artists.unique()), on="artist", how="left", maintain_order="left"
-    )
-    is_named = titles.is_not_null() & credits["song_lead"].is_not_null()
-    title = pl.Series(_digests(titles.fill_null(""), _PUNCTUATION))
-    return credits.select("song_lead", "song_cast").select(
-        pl.when(is_named).then(title).alias("song_title"), "song_lead", "song_cast"
-    )
+    """Digests of each track's title with its lead artist and, if several, with all its artists."""
+    titles, artists = titles.cast(pl.String), artists.cast(pl.String)
+    if len(odd := titles.str.contains(_ODD_TITLE).arg_true()):
+        parts = _by_distinct(titles.gather(odd), _title_parts)
+        titles = titles.clone().scatter(odd, parts["title"])
+        if len(featured := odd.filter(parts["guests"].is_not_null())):
+            credits = _clean(artists.gather(featured)) + "," + parts["guests"].drop_nulls()
+            artists = artists.clone().scatter(featured, credits)
+    title = _letter_digests(titles) * 3
+    lead, cast = _by_distinct(artists, _credit_keys)
+    return pl.DataFrame({"song_key": title + lead, "cast_key": title + cast})
 
 
 def songs_of(keys: pl.DataFrame) -> pl.Series:
     """A digest of each row's song. It takes all rows of `song_keys` to connect credits."""
-    title, lead, cast = "song_title", "song_lead", "song_cast"
-    first = pl.col("first")
-    links = keys.select(title, lead, cast).drop_nulls().unique().with_columns(first=pl.col(lead))
-    links = links.filter(pl.len().over(title, cast) > 1)
-    while True:
-        spread = links.with_columns(first.min().over(title, cast))
-        spread = spread.with_columns(first.min().over(title, lead))
-        if spread.equals(links):
-            break
+    own, cast, first = "song_key", "cast_key", pl.col("first")
+    links = keys.select(own, cast).drop_nulls().unique().with_columns(first=pl.col(own))
+    links = links.filter(pl.len().over(cast) > 1)
+    while not links.equals(
+        spread := links.with_columns(first.min().over(cast)).with_columns(first.min().over(own))
+    ):
         links = spread
-    moved = links.filter(first != pl.col(lead)).select(title, lead, first).unique()
-    rows = keys[title].is_in(moved[title].implode()).arg_true()
-    joined = keys.select(title, lead)[rows].join(
-        moved, [title, lead], "left", maintain_order="left"
-    )
-    leads = keys[lead].clone().scatter(rows, joined["first"].fill_null(joined[lead]))
-    return keys[title] * 3 + leads
+    moved = links.filter(first != pl.col(own)).unique(own)
+    return keys[own].replace(moved[own], moved["first"]) if moved.height else keys[own]
 
 
-def hexadecimal(digests: pl.Series) -> pl.Series:
-    """Sixteen digits for each 64 bits."""
-    octets = pl.Series(digests.fill_null(0).to_numpy().astype(">i8").view(np.uint8).reshape(-1, 8))
-    digits = octets.cast(pl.List(pl.UInt8)).cast(pl.Binary).bin.encode("hex")
-    return digits.set(digests.is_null(), None) if digests.has_nulls() else digits
+def _by_distinct(texts: pl.Series, parts: Callable[[pl.Series], pl.DataFrame]) -> pl.DataFrame:
+    """The parts of each text, which are worked out once for all that are equal."""
+    distinct = texts.unique().alias("text")
+    known = parts(distinct).with_columns(distinct)
+    return texts.to_frame("text").join(known, "text", "left", maintain_order="left").drop("text")
 
 
 def _where(texts: pl.Series, pattern: str, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
     chosen = texts.str.contains(pattern).arg_true()
     if not len(chosen):
         return texts
-    distinct = (odd := texts.gather(chosen)).unique()
-    changed = odd.replace_strict(distinct, change(distinct), return_dtype=pl.String)
-    return texts.clone().scatter(chosen, changed)
+    changed = _by_distinct(texts.gather(chosen), lambda odd: change(odd).to_frame("changed"))
+    return texts.clone().scatter(chosen, changed["changed"].cast(pl.String))
 
 
 def _clean(texts: pl.Series) -> pl.Series:
-    return _where(texts.cast(pl.String), _UNTIDY, _tidy)
+    return _where(texts.cast(pl.String), _UNFIT_TO_SHOW, _tidy)
 
 
 def _tidy(texts: pl.Series) -> pl.Series:
@@ -187,8 +184,18 @@ def _letters(text: pl.Expr) -> pl.Expr:
     return pl.when(letters != "").then(letters).otherwise(text)
 
 
+def _title_parts(titles: pl.Series) -> pl.DataFrame:
+    """Each `title` without its guests and release notes, and the `guests`, if it names any."""
+    titles = _bare(titles)
+    guests = titles.str.extract_groups(_GUESTS).struct.unnest()
+    titles = titles.str.replace_all(_GUESTS, "${3}")
+    titles = _where(titles, r"[(\[&]| - ", _without_release_notes)
+    titles = _where(titles, _NOT_ASCII + r"|^[^a-z0-9]*$", _spelled_in_letters)
+    return pl.DataFrame({"title": titles, "guests": guests[:, 0].fill_null(guests[:, 1])})
+
+
 def _spelled_in_letters(titles: pl.Series) -> pl.Series:
-    """A title of symbols alone is spelled in hexadecimal, so that it outlasts `_digests`."""
+    """A title of symbols alone is spelled in hexadecimal, so that it keeps a digest."""
     letters = titles.to_frame("title").select(_letters(pl.col("title"))).to_series()
     return _where(letters, r"^[^\p{L}\p{N}]*$", lambda symbols: "#" + symbols.str.encode("hex"))
 
@@ -202,19 +209,26 @@ def _without_release_notes(titles: pl.Series) -> pl.Series:
 
 
 def _credit_keys(artists: pl.Series) -> pl.DataFrame:
-    """The sum of the artists' digests is the same in any order."""
-    keys = artist_keys(artists)
+    """A digest of the `lead` and, if several, of the `cast`: a sum, so the same in any order."""
+    odd = artists.str.contains(_ODD_CREDIT).arg_true()
+    keys = artist_keys(artists.gather(odd))
     counts = keys.list.len().to_numpy().astype(np.int64)
     digests = np.append(_digests(keys.explode().drop_nulls()), 0)
     ends = counts.cumsum()
     sums = np.append(0, digests.cumsum())
-    return artists.to_frame("artist").with_columns(
-        song_lead=pl.Series(digests[ends - counts]).set(pl.Series(counts == 0), None),
-        song_cast=pl.Series(sums[ends] - sums[ends - counts]).set(pl.Series(counts < 2), None),
-    )
+    leads = pl.Series(digests[ends - counts]).set(pl.Series(counts == 0), None)
+    casts = pl.Series(sums[ends] - sums[ends - counts]).set(pl.Series(counts < 2), None)
+    lead = _letter_digests(artists.clone().scatter(odd, "")).scatter(odd, leads)
+    return pl.DataFrame({"lead": lead, "cast": lead.clear(len(lead)).scatter(odd, casts)})
 
 
-def _digests(texts: pl.Series, without: bytes = b"") -> np.ndarray:
-    """64 bits for each text, which is one line and not null, less the given characters."""
-    lines = texts.str.join("\n").cast(pl.Binary)[0].translate(None, without).split(b"\n")
+def _letter_digests(texts: pl.Series) -> pl.Series:
+    """Digests that disregard ASCII's letter case and punctuation."""
+    digests = pl.Series(_digests(texts.fill_null(""), bytes(range(256)).lower(), _PUNCTUATION))
+    return digests.set(texts.is_null(), None) if texts.has_nulls() else digests
+
+
+def _digests(texts: pl.Series, table: bytes | None = None, without: bytes = b"") -> np.ndarray:
+    """64 bits for each text, which is one line and not null, once its bytes are translated."""
+    lines = texts.str.join("\n").cast(pl.Binary)[0].translate(table, without).split(b"\n")
     return np.fromiter(map(xxh3_64_intdigest, lines), np.uint64, len(texts)).view(np.int64)

@@ -47,7 +47,7 @@ def to_lists(matrix: Floats, decimals: int = 4) -> pl.Series:
     rows, width = matrix.shape
     if width == 0:
         return pl.repeat([], rows, dtype=pl.List(pl.Float32), eager=True)
-    return pl.Series(matrix.round(decimals).astype(np.float32)).arr.to_list()
+    return pl.Series(matrix.round(decimals).astype(np.float32, copy=False)).arr.to_list()
 
 
 def to_matrix(lists: pl.Series) -> Floats:

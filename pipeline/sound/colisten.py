@@ -1,11 +1,20 @@
 """Co-listen embeddings: songs are close where they keep the same company."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from pipeline.sound.arrays import Floats, Integers, unit
-from pipeline.sound.matrices import counts, principal_axes, sum_by, unit_rows
+from pipeline.sound.matrices import (
+    by_blocks,
+    counts,
+    membership,
+    principal_axes,
+    product,
+    sum_by,
+    unit_rows,
+)
 from pipeline.sound.sessions import Sessions
 
 if TYPE_CHECKING:
@@ -27,17 +36,31 @@ def embed(sessions: Sessions, artists: Integers, dimensions: int) -> Floats:
     plays = counts(sessions.owners, sessions.songs, (len(sessions), len(artists))).sign()
     popularity = np.maximum(sessions.weights @ plays, 1)
     scaled = unit_rows(plays * popularity**-0.5) * np.sqrt(sessions.weights)[:, None]
-    own = unit(column_factors(scaled.tocsr(), dimensions))
-    by_artist = unit(sum_by(artists, own))
-    company = np.zeros_like(own)
-    for step in range(1, REACH + 1):
-        pairs = np.flatnonzero(sessions.owners[step:] == sessions.owners[:-step])
-        songs = sessions.songs[np.concatenate([pairs, pairs + step])]
-        others = sessions.songs[np.concatenate([pairs + step, pairs])]
-        weights = np.tile(sessions.weights[sessions.owners[pairs]], 2)
-        links = counts(songs, artists[others], (len(own), len(by_artist)), weights)
-        company += links @ by_artist
-    return unit(own + unit(company))
+    own = column_factors(scaled.tocsr(), dimensions)
+    by_blocks(lambda songs: unit(own[songs]), own)
+    company = _company(sessions, artists, unit(sum_by(artists, own)))
+    return by_blocks(lambda songs: unit(own[songs] + unit(company(songs))), own)
+
+
+def _company(sessions: Sessions, artists: Integers, by_artist: Floats) -> Callable[[slice], Floats]:
+    """Gives some songs the weighted sum of the vectors of their neighbours' artists."""
+    from scipy.sparse import csr_array
+
+    steps = np.array([step for step in range(-REACH, REACH + 1) if step], np.int32)
+    entries = membership(sessions.songs, len(artists))
+    owners = np.pad(sessions.owners, (0, REACH), constant_values=-1)
+    credited = np.pad(artists[sessions.songs], (0, REACH))
+    weights = sessions.weights[sessions.owners]
+
+    def company(songs: slice) -> Floats:
+        own = entries[songs]
+        centres = own.indices[:, None]
+        near = centres + steps
+        links = weights[centres] * (owners[near] == owners[centres])
+        parts = links.ravel(), credited[near].ravel(), own.indptr * len(steps)
+        return csr_array(parts, (own.shape[0], len(by_artist))) @ by_artist
+
+    return company
 
 
 def column_factors(matrix: "csr_array", dimensions: int) -> Floats:
@@ -48,8 +71,9 @@ def column_factors(matrix: "csr_array", dimensions: int) -> Floats:
     random = np.random.default_rng(0)
     basis = random.standard_normal((matrix.shape[0], dimensions + 8), np.float32)
     transposed = matrix.T.tocsr()
+    factors = product(transposed, basis)
     for _ in range(_ROUNDS):
-        basis = matrix @ (transposed @ basis)
-        basis = basis @ principal_axes(basis, whiten=True)
-    factors = transposed @ basis
-    return factors @ principal_axes(factors)[:, :dimensions]
+        basis = product(matrix, factors, basis)
+        basis = product(basis, principal_axes(basis, whiten=True), basis)
+        factors = product(transposed, basis, factors)
+    return product(factors, principal_axes(factors)[:, :dimensions])

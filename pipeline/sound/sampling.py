@@ -12,12 +12,8 @@ from pipeline.sound.arrays import Floats, Integers
 
 # A pause this long between two starts ends a session. It leaves room for a long track.
 GAP_SECONDS = 3600
-
-
 # These two bound the time and the memory, however long the log is.
 MAX_LISTENS_READ = 24_000_000
-
-
 MAX_LISTENS_KEPT = 4_000_000
 
 
@@ -39,17 +35,21 @@ def sample_sessions(listens: pl.DataFrame, share: float) -> pl.DataFrame:
 
     Its times alone decide whether a session is kept, since they do not depend on the load order.
     """
-    time = (pl.col("day").cast(pl.Int64) * DAY_SECONDS + pl.col("second")).alias("time")
-    rows = listens.select("listener", time, "track")
-    listeners, times, tracks = sort_rows([column.to_numpy(writable=True) for column in rows])
-    is_start = differs(listeners, times // DAY_SECONDS)
-    is_start[1:] |= np.diff(times) > GAP_SECONDS
+    day = listens["day"].to_physical()
+    first = int(day[0]) if len(day) else 0
+    columns = listens["listener"], day - first, listens["second"], listens["track"]
+    listeners, days, seconds, tracks = sort_rows([column.to_numpy() for column in columns])
+    is_start = differs(listeners, days)
+    is_start[1:] |= np.diff(seconds) > GAP_SECONDS
     starts = np.flatnonzero(is_start)
-    lengths = np.diff(starts, append=len(times))
-    is_kept = (lengths > 1) & (_scrambled(np.add.reduceat(times, starts)) < share)
-    kept = pl.DataFrame({"track": tracks, "listener": listeners, "time": times})
-    return kept.filter(np.repeat(is_kept, lengths)).with_columns(
-        start=np.repeat(times[starts[is_kept]], lengths[is_kept])
+    lengths = np.diff(starts, append=len(seconds))
+    midnights = (days[starts].astype(np.int64) + first) * DAY_SECONDS
+    sums = np.add.reduceat(seconds, starts, dtype=np.int64) + midnights * lengths
+    is_kept = (lengths > 1) & (_scrambled(sums) < share)
+    rows = pl.DataFrame({"track": tracks, "listener": listeners, "time": seconds})
+    return rows.filter(np.repeat(is_kept, lengths)).with_columns(
+        time=pl.col("time") + pl.Series(np.repeat(midnights[is_kept], lengths[is_kept])),
+        start=np.repeat((midnights + seconds[starts])[is_kept], lengths[is_kept]),
     )
 
 

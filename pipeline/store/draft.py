@@ -81,15 +81,16 @@ class Draft:
         *,
         days: Iterable[date] = (),
         inputs: Iterable[str] = (),
-    ) -> None:
+    ) -> Part | None:
         """Makes the rows the table's part of that key. No rows remove the part."""
         if rows.is_empty():
             self.put(table, key, None)
-            return
+            return None
         schema = engine.polars_schema(table)
         path = self.new_file(table)
         rows.select(schema.names()).cast(schema).write_parquet(path, compression="lz4")
-        self.put(table, key, self.part(path, rows.height, days, inputs))
+        self.put(table, key, part := self.part(path, rows.height, days, inputs))
+        return part
 
     def new_file(self, table: Table) -> Path:
         """Where to write a part that `write` does not suit. Then `put` it."""

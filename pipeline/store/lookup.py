@@ -16,7 +16,7 @@ def find_track(release: Release, name: str) -> str:
     if not found:
         raise AlmanacError(f"No track has the id or the words {name!r}. Try fewer words.")
     best = [track for track in found if track["is_exact"] == found[0]["is_exact"]]
-    if len({track["song_id"] for track in best}) > 1:
+    if len({track["song"] for track in best}) > 1:
         lines = (f"  {each['track_id']}  {each['title']}, {each['artist']}" for each in best)
         raise AlmanacError(
             f"{name!r} fits several songs. Add the artist, or use an id:\n"

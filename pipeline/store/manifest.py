@@ -17,6 +17,7 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True):
     inputs: tuple[str, ...] = ()  # The sources or the parts it was made of, where that matters.
     versions: tuple[str, ...] = ()  # For a table that is restated by day: one for each day.
     last_track: int = 0  # For listens and counts: no track in it has a higher number.
+    rules: str = ""  # For mentions that have song keys: the version of the code that made them.
 
     def span(self, first: date | None, last: date | None) -> slice:
         """The positions of its days from `first` to `last`."""

@@ -3,8 +3,8 @@ with lengths as (
     select
         len(vector) as width,
         len(audio_vector) as audio_width,
-        coalesce(list_sum([x * x for x in vector]), 0) as squared,
-        coalesce(list_sum([x * x for x in audio_vector]), 0) as audio_squared
+        if(width > 0, list_dot_product(vector, vector), 0) as squared,
+        if(audio_width > 0, list_dot_product(audio_vector, audio_vector), 0) as audio_squared
     from written
 )
 

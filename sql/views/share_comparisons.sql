@@ -24,16 +24,17 @@ named as materialized (
         selected_keys.track_id,
         selected_details.title,
         selected_details.artist,
-        coalesce(selected_details.song, selected_keys.track) as song
+        coalesce(song_versions.song, selected_keys.track) as song
     from selected_keys
     left join selected_details on selected_keys.track = selected_details.track
+    left join song_versions on selected_keys.track = song_versions.track
 ),
 
 songs as materialized (
     select
         track,
         song
-    from track_details
+    from song_versions
     where song in (select named.song from named)
     union distinct
     select

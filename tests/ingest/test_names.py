@@ -6,11 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from xxhash import xxh3_64_hexdigest
 
-from pipeline.ingest.names import artist_keys, clean, song_ids, track_ids
+from pipeline.ingest import names
+from pipeline.ingest.names import artist_keys, clean, lead_artists, song_ids, track_ids
 
 
 def of(function, *tracks):
-    titles, artists = (pl.Series(names, dtype=pl.String) for names in zip(*tracks, strict=True))
+    titles, artists = (pl.Series(each, dtype=pl.String) for each in zip(*tracks, strict=True))
     return function(titles, artists).to_list()
 
 
@@ -88,3 +89,22 @@ def test_ids_depend_on_neither_order_nor_unicode_form(tracks):
     apart = [tuple(name and unicodedata.normalize("NFD", name) for name in t) for t in tracks]
     assert of(song_ids, *apart[::-1]) == of(song_ids, *tracks)[::-1]
     assert of(track_ids, *apart) == [of(track_ids, track)[0] for track in tracks]
+
+
+WORDS = st.sampled_from(
+    [*"aB7 .,'&#+-(]éЙぱ가\u0301\u3099", "The ", " X ", " Ft", " feat. ", " vs "]
+)
+WORDY = st.none() | st.lists(WORDS, max_size=5).map("".join)
+
+
+@given(st.lists(st.tuples(WORDY, WORDY), min_size=1, max_size=30))
+def test_skipping_the_rules_for_plain_names_changes_nothing(tracks):
+    def results():
+        titles = of(lambda titles, _: pl.select(clean(pl.lit(titles))).to_series(), *tracks)
+        return titles, of(song_ids, *tracks), of(lambda _, artists: lead_artists(artists), *tracks)
+
+    quick = results()
+    with pytest.MonkeyPatch.context() as patch:
+        for pattern in ("_ODD_TITLE", "_ODD_CREDIT", "_UNFIT_TO_SHOW"):
+            patch.setattr(names, pattern, "")
+        assert results() == quick

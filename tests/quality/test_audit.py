@@ -19,7 +19,7 @@ from pipeline.store.tables.listening import (
     DAY_COUNTS,
     DAY_TOTALS,
     LOADS,
-    TRACK_DETAILS,
+    SONG_VERSIONS,
     TRACK_TOTALS,
 )
 
@@ -51,7 +51,6 @@ def spoil(draft, table, change):
         (DAY_TOTALS, lambda rows: rows.with_columns(origin=None), "No required value is missing"),
         (LOADS, lambda rows: rows.with_columns(rows=751), "log.csv has 1"),
         (TRACK_TOTALS, lambda rows: rows.slice(1), "cover every daily row"),
-        (TRACK_DETAILS, lambda rows: rows.with_columns(song=2), "after its first track"),
     ],
 )
 def test_a_suite_catches_bad_rows_and_says_where(draft, table, change, message):
@@ -60,6 +59,12 @@ def test_a_suite_catches_bad_rows_and_says_where(draft, table, change, message):
         audit(draft)
     assert Path(urlparse(str(failure.value).split()[-1]).path).exists()
     assert draft.unaudited()
+
+
+def test_a_song_must_be_numbered_after_its_first_track(draft):
+    draft.write(SONG_VERSIONS, pl.DataFrame({"track": [0, 2], "song": 2, "song_id": "a"}))
+    with pytest.raises(AuditError, match="after its first track"):
+        audit(draft)
 
 
 def test_a_failed_audit_is_told_even_if_the_next_step_trips_over_the_bad_rows(draft):

@@ -36,7 +36,7 @@ def precision(
     for occurrence in progress.track(_chosen(schedule, slugs, year), "Ranking"):
         name = f"{occurrence.name} {occurrence.year}"
         if model == "gaussian":
-            ranking = ranker.rank(occurrence, ranker.window(occurrence))
+            ranking = ranker.rank(occurrence)
             if ranker.lesson_for(occurrence).occurrence.slug == occurrence.slug:
                 notes.append(
                     f"The model learned from the truth of {name}, which flatters its list."

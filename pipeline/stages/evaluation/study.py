@@ -15,7 +15,6 @@ from pipeline.occasions.national import slug_of
 from pipeline.occasions.windows import Window
 from pipeline.stages.programming.choices import find_region, loaded_regions
 from pipeline.stages.ranking import labels
-from pipeline.stages.ranking.gaussian import total_listens
 from pipeline.stages.ranking.history import History
 from pipeline.stages.ranking.schedule import Schedule
 from pipeline.store.release import Release
@@ -87,7 +86,7 @@ class Study:
         has_labels = (is_labelled & is_studied).sum() >= MIN_TRUE and not question.keywords
         self.truth_from = question.truth or ("labels" if has_labels else "keywords")
         truth = is_labelled if self.truth_from == "labels" else is_keyword
-        listens = total_listens(history)
+        listens = history.descriptions.listens
         self.all_listens, self.all_truth = listens[is_studied], truth[is_studied]
         if min(self.all_truth.sum(), (~self.all_truth).sum()) < MIN_TRUE:
             raise AlmanacError(

@@ -5,7 +5,7 @@ import polars as pl
 
 from pipeline.ingest import names
 from pipeline.ingest.packing import Array
-from pipeline.stages.loading.tracks import current_descriptions, shelves
+from pipeline.stages.loading.shelves import Shelves
 from pipeline.store.decisions import standing
 from pipeline.store.release import Release
 from pipeline.store.tables.listening import TRACK_KEYS
@@ -20,8 +20,7 @@ def ignored_tracks(release: Release) -> Array:
     if len(track_ids):
         keys = release.scan(TRACK_KEYS).filter(pl.col("track_id").is_in(track_ids.implode()))
         tracks.append(keys.collect()["track"])
-    for shelf in shelves(release) if len(artists) else ():
-        credits = current_descriptions(release, shelf)
+    for credits in Shelves(release).credits() if len(artists) else ():
         tracks.append(credits["track"].filter(is_by(credits["artist"], artists)))
     return np.unique(pl.concat(tracks).to_numpy())
 

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from pipeline.ingest import fragments, mentions
+from pipeline import resources
+from pipeline.ingest import describing, fragments, mentions
 from pipeline.ingest.dictionaries import Listeners, Tracks
 from pipeline.ingest.frames import Kind
 from pipeline.store.draft import Draft
@@ -76,6 +77,8 @@ class Storer:
             named = named if kind == "tracks" else self._repeats.dropped(named)
             precedences = {delivery.source_id: delivery.precedence for delivery in deliveries}
             write_by_source(self._draft, MENTIONS, mentions.of(named, precedences), key)
+            if kind == "tracks":
+                self._draft.annotate(MENTIONS, key, rules=resources.code_version(*describing.CODE))
         if kind == "listens":
             write_listens(self._draft, fragments.arrange(rows, track, listener), key)
         elif kind in _TABLE_OF:

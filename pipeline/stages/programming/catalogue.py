@@ -6,20 +6,20 @@ import polars as pl
 
 from pipeline.ingest.names import artist_keys
 from pipeline.store.release import Release
-from pipeline.store.tables.listening import TRACK_DETAILS, TRACK_KEYS
+from pipeline.store.songs import joined
+from pipeline.store.tables.listening import SONG_VERSIONS, TRACK_DETAILS, TRACK_KEYS
 
 
 def versions(release: Release, track_ids: Iterable[str]) -> pl.DataFrame:
     """Every version of those tracks' songs: `track`, `artist_keys` and the columns of `tracks`."""
-    keys, details = release.scan(TRACK_KEYS), release.scan(TRACK_DETAILS)
+    keys, shared = release.scan(TRACK_KEYS), release.scan(SONG_VERSIONS)
     named = _among(keys, "track_id", pl.Series(list(track_ids), dtype=pl.String))
-    songs = _among(details.select("track", "song"), "track", named["track"])["song"]
-    known = _among(details, "song", songs)
-    others = _among(keys, "track", known.join(named, on="track", how="anti")["track"])
-    found = pl.concat([named, others]).join(known, on="track", how="left").sort("track_id")
-    return found.drop("song").with_columns(
-        song_id=pl.coalesce("song_id", "track_id"), artist_keys=artist_keys(found["artist"])
-    )
+    shared_songs = _among(shared, "song", _among(shared, "track", named["track"])["song"])
+    others = _among(keys, "track", shared_songs.join(named, on="track", how="anti")["track"])
+    ids = pl.concat([named, others])
+    details = _among(release.scan(TRACK_DETAILS), "track", ids["track"])
+    found = joined(ids.lazy(), details.lazy(), shared_songs.lazy()).sort("track_id").collect()
+    return found.drop("song").with_columns(artist_keys=artist_keys(found["artist"]))
 
 
 def described(release: Release, track_ids: Iterable[str]) -> pl.DataFrame:

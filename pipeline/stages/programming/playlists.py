@@ -19,8 +19,9 @@ from pipeline.store.draft import Draft
 from pipeline.store.engine import polars_schema
 from pipeline.store.release import Release
 from pipeline.store.schema import Table
+from pipeline.store.songs import NAMES
 from pipeline.store.tables.decisions import DECISIONS
-from pipeline.store.tables.listening import LABELS, PLAYLIST_ENTRIES, TRACK_DETAILS, TRACK_TOTALS
+from pipeline.store.tables.listening import LABELS, PLAYLIST_ENTRIES, TRACK_TOTALS
 from pipeline.store.tables.playlists import CANDIDATES, PLAYLISTS
 from pipeline.store.tables.seasons import OCCASIONS, RANKINGS
 from pipeline.store.tables.sound import SONG_VECTORS
@@ -32,7 +33,7 @@ _INPUTS = (
     OCCASIONS,
     RANKINGS,
     DECISIONS,
-    TRACK_DETAILS,
+    *NAMES,
     TRACK_TOTALS,
     LABELS,
     PLAYLIST_ENTRIES,

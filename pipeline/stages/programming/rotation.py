@@ -11,7 +11,8 @@ from pipeline.stages.programming.catalogue import described, versions
 from pipeline.store.draft import Draft
 from pipeline.store.engine import polars_schema
 from pipeline.store.release import Release
-from pipeline.store.tables.listening import DAY_COUNTS, DAY_TOTALS, TRACK_DETAILS
+from pipeline.store.songs import NAMES
+from pipeline.store.tables.listening import DAY_COUNTS, DAY_TOTALS
 from pipeline.store.tables.playlists import CANDIDATES, FAVOURITES, ON_AIR, SEASONAL_TRACKS
 from pipeline.store.tables.seasons import OCCASION_SHAPES, OCCASIONS, TRACK_SEASONS
 
@@ -32,11 +33,11 @@ def write_rotation(draft: Draft) -> None:
         *(f"pipeline/stages/programming/{name}.py" for name in names),
         *("pipeline/playlists/schedule.py", "pipeline/occasions/*.py", "sql/playlists/*.sql"),
     )
-    counts = (DAY_COUNTS, DAY_TOTALS, TRACK_DETAILS)
+    counts = (DAY_COUNTS, DAY_TOTALS, *NAMES)
     lists = (CANDIDATES, OCCASIONS, OCCASION_SHAPES)
     for table, compute, inputs in (
         (FAVOURITES, _favourites, counts),
-        (SEASONAL_TRACKS, _seasonal_tracks, (*lists, FAVOURITES, TRACK_SEASONS, TRACK_DETAILS)),
+        (SEASONAL_TRACKS, _seasonal_tracks, (*lists, FAVOURITES, TRACK_SEASONS, *NAMES)),
         (ON_AIR, _on_air, lists),
     ):
         release = draft.release

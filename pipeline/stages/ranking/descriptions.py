@@ -10,7 +10,14 @@ from pipeline.detection.keywords import mentions
 from pipeline.stages.ranking.labels import labelled
 from pipeline.store.release import Release
 from pipeline.store.songs import song_numbers
-from pipeline.store.tables.listening import COUNTS, FRAGMENTS, TRACK_DETAILS, TRACK_KEYS
+from pipeline.store.tables.listening import (
+    COUNTS,
+    FRAGMENTS,
+    SONG_VERSIONS,
+    TRACK_DETAILS,
+    TRACK_KEYS,
+    TRACK_TOTALS,
+)
 
 
 class Descriptions:
@@ -27,8 +34,8 @@ class Descriptions:
 
     @cached_property
     def ids(self) -> pl.Series:
-        keys = self.release.scan(TRACK_KEYS).collect()
-        return keys.sort("track")["track_id"].rechunk()
+        """The dictionary's parts, and their rows, are in the order of the tracks' numbers."""
+        return self.release.scan(TRACK_KEYS).select("track_id").collect().to_series()
 
     @cached_property
     def id_hashes(self) -> np.ndarray:
@@ -46,24 +53,51 @@ class Descriptions:
     @cached_property
     def versions(self) -> pl.DataFrame:
         """The `track` and `precedence` of each track that shares its song with another."""
-        tracks = np.flatnonzero(np.bincount(self.songs)[self.songs] > 1).astype(np.int32)
-        return pl.DataFrame({"track": tracks, "precedence": self.ids.gather(tracks).rank("dense")})
+        tracks = self._shared["track"]
+        ids = self.ids.gather(tracks) if len(tracks) else tracks
+        return pl.DataFrame({"track": tracks, "precedence": ids.rank("dense")})
+
+    @cached_property
+    def listens(self) -> np.ndarray:
+        """Each song's listens over the whole data, which is what the paper's thresholds count."""
+        totals = self.release.scan(TRACK_TOTALS).select("track", "plays").collect()
+        listens = np.zeros(self.release.rows(TRACK_KEYS), np.int64)
+        listens[totals["track"].to_numpy()] = totals["plays"].to_numpy()
+        return self.pooled(listens)
+
+    def pooled(self, by_track: np.ndarray) -> np.ndarray:
+        """Adds up the values of each song's versions, in place."""
+        tracks, songs = (column.to_numpy() for column in self._shared)
+        values, by_track[tracks] = by_track[tracks], 0
+        np.add.at(by_track, songs, values)
+        return by_track
 
     def tracks_of(self, songs: np.ndarray) -> pl.DataFrame:
         """The `song` and `track_id` of every version of those songs."""
-        tracks = np.flatnonzero(np.isin(self.songs, songs, kind="table"))
+        others = self._shared.filter(pl.col("song").is_in(songs))["track"]
+        tracks = np.union1d(songs, others)
         return pl.DataFrame({"song": self.songs[tracks], "track_id": self.ids.gather(tracks)})
 
-    def version(self, last: date) -> int:
-        """A digest of the tracks heard up to that day, which tracks that come later leave alone."""
+    def songs_version(self, last: date) -> int:
+        """A digest of the songs heard up to that day, which tracks that come later leave alone."""
+        others = self._shared.filter(pl.col("track") != pl.col("song"))
+        return int(others.filter(pl.col("track") <= self._newest(last)).hash_rows().sum())
+
+    def names_version(self, last: date) -> int:
+        """Like `songs_version`, for the tracks' names."""
+        return int(self._digests[self._newest(last)])
+
+    def _newest(self, last: date) -> int:
         parts = [self.release.parts(table, None, last) for table in (FRAGMENTS, COUNTS)]
-        newest = max((part.last_track for each in parts for part in each.values()), default=0)
-        return int(self._digests[newest])
+        return max((part.last_track for each in parts for part in each.values()), default=0)
+
+    @cached_property
+    def _shared(self) -> pl.DataFrame:
+        return self.release.scan(SONG_VERSIONS).select("track", "song").collect()
 
     @cached_property
     def _digests(self) -> np.ndarray:
-        described = pl.struct("track", "song", "title", "artist", "album").hash()
-        return self._by_track(described).cumsum()
+        return self._by_track(pl.struct("track", "title", "artist", "album").hash()).cumsum()
 
     def describe(
         self,

@@ -60,6 +60,7 @@ def model_inputs(schedule: Schedule, occurrence: Occurrence) -> str:
     history, slug, day = schedule.history, occurrence.slug, occurrence.day
     return resources.digest(
         history.version(date.min, schedule.close(day)),
+        history.descriptions.names_version(schedule.close(day)),
         [each.day for each in schedule.observed(slug, day)],
         (schedule.other_days(day), occurrence.keywords, schedule.settings.model),
         history.descriptions.labels(slug, schedule.region).rows(),

@@ -1,9 +1,8 @@
 """Ranks an occurrence with Summers and Popp's Christmas model, carried to its day (section 4)."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
-from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -17,8 +16,8 @@ from pipeline.occasions.windows import Window
 from pipeline.stages.ranking import labels
 from pipeline.stages.ranking.history import History
 from pipeline.stages.ranking.schedule import Schedule, histories
+from pipeline.stages.ranking.windows import stored_window
 from pipeline.stages.scope import EVERYTHING
-from pipeline.store.tables.listening import TRACK_TOTALS
 
 # Equation 7 is sure of far too many sparse tracks, so as in the paper only the top counts.
 MAX_SELECTED = 100
@@ -54,38 +53,38 @@ class GaussianRanker:
         self.history, self.release, self.radius = history, history.release, radius
         self._lessons: dict[Occurrence, Lesson | None] = {}
 
-    def rank(self, occurrence: Occurrence, window: Window) -> pl.DataFrame:
+    def rank(self, occurrence: Occurrence) -> pl.DataFrame:
         """`song, track, score, probability, lift, is_selected, reason` for the window's songs."""
         lesson = self.lesson_for(occurrence)
+        window = self._window(self.history, occurrence, lesson.threshold)
         # A day that either window lacks is left out of both: a zero would be a false silence.
         offsets = np.intersect1d(lesson.window.offsets, window.offsets)
         if offsets.size < 2:
             raise UntrainableError("The paper's model needs two days of the window. Load more.")
         column = rate_column(lesson.window, window)
-        is_ranked = self._listens[window.songs] >= lesson.threshold
-        rates = _rates(window, column, offsets, is_ranked)
-        _, scores = lesson.detector(column, offsets).scores(rates)
+        _, scores = lesson.detector(column, offsets).scores(_rates(window, column, offsets))
         taught, score = lesson.occurrence, pl.col("score").round(3)
         is_selected = (score > 0) & (score.rank("min", descending=True) <= MAX_SELECTED)
         reason = f"Its listen rates are like those of the music of {taught.name} {taught.year}"
         return pl.DataFrame(
             {
-                "song": window.songs[is_ranked],
-                "track": window.tracks[is_ranked],
+                "song": window.songs,
+                "track": window.tracks,
                 "score": scores,
                 "probability": expit(scores),
-                "lift": _lifts(occurrence, window)[is_ranked],
+                "lift": _lifts(occurrence, window),
             }
         ).with_columns(is_selected=is_selected, reason=pl.when(is_selected).then(pl.lit(reason)))
 
-    def window(self, occurrence: Occurrence) -> Window:
-        """The occurrence's window, with only the songs that `rank` would keep."""
-        songs = self._listens >= self.lesson_for(occurrence).threshold
-        return self.history.window(occurrence.day, self.radius, self.radius, songs)
-
-    @cached_property
-    def _listens(self) -> np.ndarray:
-        return total_listens(self.history)
+    def _window(self, history: History, occurrence: Occurrence, threshold: int) -> Window:
+        """The occurrence's window, with only the songs that reach the threshold."""
+        is_kept = self.history.descriptions.listens >= threshold
+        model = self.release.home.settings.model
+        is_alike = model.name == "gaussian" and model.days_before == self.radius
+        stored = stored_window(history, occurrence.day) if is_alike else None
+        if stored is None or stored.min_listens > threshold:
+            return history.window(occurrence.day, self.radius, self.radius, is_kept)
+        return replace(stored, rows=stored.rows.filter(is_kept[stored.rows["song"].to_numpy()]))
 
     def lesson_for(self, target: Occurrence) -> Lesson:
         """What the model learns from to rank the target."""
@@ -126,12 +125,11 @@ class GaussianRanker:
 
     def _lesson(self, history: History, occurrence: Occurrence) -> Lesson | None:
         members = labels.members(self.release, occurrence.slug, history.region, occurrence.keywords)
-        listens = self._listens
-        if not gaussian.can_fit(members[listens > 0]):
+        if not gaussian.can_fit(members[self.history.descriptions.listens > 0]):
             return None
         # The paper's highest threshold that leaves ample tracks in the window, else its lowest.
         for threshold in gaussian.THRESHOLDS:
-            window = history.window(occurrence.day, self.radius, self.radius, listens >= threshold)
+            window = self._window(history, occurrence, threshold)
             is_member = members[window.songs]
             if gaussian.is_ample(is_member, 2 * self.radius + 1):
                 break
@@ -140,24 +138,15 @@ class GaussianRanker:
         return Lesson(occurrence, window, is_member, threshold)
 
 
-def total_listens(history: History) -> np.ndarray:
-    """Each song's listens over the whole data, which is what the paper's thresholds count."""
-    totals = history.release.scan(TRACK_TOTALS).collect()
-    songs = history.songs
-    return np.bincount(songs[totals["track"]], totals["plays"], len(songs)).astype(np.int64)
-
-
 def rate_column(*windows: Window) -> str:
     """Listeners (eq. 5) where every window knows them, else plays (eq. 2)."""
     is_known = all(window.rows["listeners"].null_count() == 0 for window in windows)
     return "listener_rate" if is_known else "play_rate"
 
 
-def _rates(
-    window: Window, column: str, offsets: np.ndarray, rows: np.ndarray | slice = slice(None)
-) -> np.ndarray:
+def _rates(window: Window, column: str, offsets: np.ndarray) -> np.ndarray:
     """The window's rates, made to sum to one over those days."""
-    rates = np.nan_to_num(window.matrix(column)[rows].toarray(), copy=False)
+    rates = np.nan_to_num(window.matrix(column).toarray(), copy=False)
     return rates_of(rates[:, np.isin(window.offsets, offsets)])
 
 

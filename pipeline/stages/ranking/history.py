@@ -65,12 +65,12 @@ class History:
         return _between(self.days, first, last)
 
     def version(self, first: date, last: date) -> str:
-        """Changes if the region's counts or coverage on those days, or their tracks, may have."""
+        """Changes if the region's counts or coverage on those days, or their songs, may have."""
         days = self.days_in(first, last)["day"].to_physical().to_numpy()
         return resources.digest(
             self.release.fingerprint(DAY_COUNTS, first=first, last=last),
             (len(days), int(days.sum())),
-            self.descriptions.version(last),
+            self.descriptions.songs_version(last),
         )
 
     def counts(self, first: date, last: date, tracks: Mask = None) -> Iterator[pl.DataFrame]:
@@ -108,10 +108,7 @@ class History:
         """Each song's signal up to that day. Asked in order of days, it reads each day once."""
         by_track = self._track_totals(last)
         if not self._pooled.size:
-            tracks = self.descriptions.versions["track"].to_numpy()
-            self._pooled = by_track.copy()
-            self._pooled[tracks] = 0
-            np.add.at(self._pooled, self.songs[tracks], by_track[tracks])
+            self._pooled = self.descriptions.pooled(by_track.copy())
         return self._pooled
 
     def main_tracks(self, last: date) -> np.ndarray:

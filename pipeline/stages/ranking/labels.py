@@ -9,7 +9,7 @@ from pipeline.detection.keywords import mentions
 from pipeline.occasions.national import slug_of
 from pipeline.store import decisions
 from pipeline.store.release import Release
-from pipeline.store.tables.listening import LABELS, LOADS, TRACK_DETAILS, TRACK_KEYS
+from pipeline.store.tables.listening import LABELS, LOADS, SONG_VERSIONS, TRACK_DETAILS, TRACK_KEYS
 
 
 def votes(release: Release, slug: str, region: str) -> pl.DataFrame:
@@ -47,7 +47,7 @@ def votes(release: Release, slug: str, region: str) -> pl.DataFrame:
             ),
         ]
     )
-    songs = release.scan(TRACK_DETAILS).select("track", "song")
+    songs = release.scan(SONG_VERSIONS).select("track", "song")
     return (
         found.lazy()
         .join(songs if found.height else songs.clear(), "track", how="left")
@@ -65,8 +65,9 @@ def labelled(release: Release, slug: str, region: str) -> pl.DataFrame:
 
 def keyword_songs(release: Release, keywords: Sequence[str]) -> np.ndarray:
     """The songs of which some version has a keyword in its title or album."""
-    songs = release.scan(TRACK_DETAILS).filter(mentions(keywords)).select("song")
-    return songs.unique().collect()["song"].to_numpy()
+    tracks = release.scan(TRACK_DETAILS).filter(mentions(keywords)).select("track")
+    songs = tracks.join(release.scan(SONG_VERSIONS), "track", "left")
+    return songs.select(pl.coalesce("song", "track").unique()).collect().to_series().to_numpy()
 
 
 def members(release: Release, slug: str, region: str, keywords: Sequence[str]) -> np.ndarray:

@@ -17,13 +17,13 @@ from pipeline.stages.ranking.gaussian import GaussianRanker, UntrainableError
 from pipeline.stages.ranking.parts import remove_stale
 from pipeline.stages.ranking.schedule import Schedule, histories
 from pipeline.stages.ranking.scoring import Scorer, Years
-from pipeline.stages.ranking.windows import current_window
 from pipeline.stages.scope import EVERYTHING, Scope
 from pipeline.store.decisions import standing
 from pipeline.store.draft import Draft
 from pipeline.store.engine import polars_schema
+from pipeline.store.songs import NAMES
 from pipeline.store.tables.decisions import DECISIONS
-from pipeline.store.tables.listening import DAY_COUNTS, LABELS, TRACK_DETAILS
+from pipeline.store.tables.listening import DAY_COUNTS, LABELS
 from pipeline.store.tables.seasons import OCCASION_SHAPES, OCCASIONS, RANKINGS, TRACK_SEASONS
 
 # Songs below the selected ones that get a reason too, since a person may want to approve them.
@@ -155,7 +155,7 @@ class _Ranker:
         if self.has_fits:
             return model_inputs(self.schedule, occurrence), occurrence.name
         # The paper's model counts listens over the whole data, and may train on a later Christmas.
-        tables = DAY_COUNTS, TRACK_DETAILS, LABELS, DECISIONS
+        tables = DAY_COUNTS, *NAMES, LABELS, DECISIONS
         settings = self.schedule.settings
         return self.release.fingerprint(*tables), settings.model, settings.occasions
 
@@ -183,8 +183,7 @@ class _Ranker:
             scorer = Scorer(self.release, occurrence, self.years)
             songs, reason = scorer.rank(fit), scores.reason(len(scorer.days))
         else:
-            window = current_window(self.schedule, occurrence.day)
-            songs = self.gaussian.rank(occurrence, window)
+            songs = self.gaussian.rank(occurrence)
             songs = songs.with_columns(rival=None, season_share=pl.lit(None, pl.Float64))
             reason = pl.col("reason")
         songs = songs.with_columns(

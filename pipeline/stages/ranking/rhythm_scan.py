@@ -12,7 +12,6 @@ from pipeline.detection.recurrence import Months, Recurrence, Tally
 from pipeline.ingest.packing import run_starts
 from pipeline.occasions import windows
 from pipeline.occasions.rhythms import DAYPARTS, WEEKDAYS, first_day, month_number
-from pipeline.stages.ranking.gaussian import total_listens
 from pipeline.stages.ranking.history import History
 from pipeline.store.tables.rhythms import DAYPART_COUNTS
 
@@ -109,7 +108,7 @@ class Scan:
 
 def followed_songs(history: History) -> np.ndarray:
     """The most played songs of the home. Songs that tie are in or out together."""
-    plays = total_listens(history)
+    plays = history.descriptions.listens
     cut = np.partition(plays, -MAX_SONGS)[-MAX_SONGS] if len(plays) > MAX_SONGS else 0
     return np.flatnonzero(plays >= max(cut, MIN_PLAYS))
 

@@ -28,7 +28,8 @@ from pipeline.stages.scope import EVERYTHING
 from pipeline.store.draft import Draft
 from pipeline.store.engine import polars_schema
 from pipeline.store.release import Release
-from pipeline.store.tables.listening import DAY_TOTALS, TRACK_DETAILS
+from pipeline.store.songs import NAMES
+from pipeline.store.tables.listening import DAY_TOTALS
 from pipeline.store.tables.rhythms import DAYPART_COUNTS
 from pipeline.store.tables.seasons import OCCASIONS, RANKINGS
 
@@ -56,7 +57,7 @@ def write_rhythms(draft: Draft) -> None:
         parts = release.parts(table).items()
         release = release.narrowed(table, {k: part for k, part in parts if not k.endswith(_SUFFIX)})
     stamp = resources.digest(
-        release.fingerprint(DAY_TOTALS, DAYPART_COUNTS, TRACK_DETAILS, RANKINGS),
+        release.fingerprint(DAY_TOTALS, DAYPART_COUNTS, *NAMES, RANKINGS),
         (draft.home.settings.occasions, is_wanted),
         resources.code_version(*_CODE),
     )

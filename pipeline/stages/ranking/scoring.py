@@ -43,7 +43,7 @@ class Years:
         if day not in self._kept:
             if sum(year.heard.nnz for year in self._kept.values()) > KEPT_ROWS:
                 self._kept.clear()
-            self._kept[day] = self.of(current_window(self.schedule, day), None)
+            self._kept[day] = self.of(current_window(self.schedule.history, day), None)
         return self._kept[day]
 
     def of(self, window: Window, festive: list[float] | None) -> Year:

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, timedelta
 from functools import cache
+from itertools import takewhile
 
 import numpy as np
 import polars as pl
 
 from pipeline import progress, resources
+from pipeline.detection.gaussian import THRESHOLDS
 from pipeline.occasions import discovery
 from pipeline.occasions.windows import Window, most
 from pipeline.stages.ranking.history import History
@@ -16,13 +18,13 @@ from pipeline.stages.ranking.parts import remove_stale
 from pipeline.stages.ranking.schedule import Schedule, histories
 from pipeline.stages.scope import EVERYTHING, Scope
 from pipeline.store.draft import Draft
-from pipeline.store.release import Release
+from pipeline.store.tables.listening import DAY_COUNTS, SONG_VERSIONS
 from pipeline.store.tables.seasons import SURGES, WINDOW_DAYS, WINDOWS
 
 # A stored window keeps its most played songs, up to about this many rows. The counts model learns
-# from those, and reads the long tail only for an occasion that proves to have music. The paper's
-# model has room for every track above its 1,500-listen threshold.
-MAX_ROWS = {"counts": 1_000_000, "gaussian": 6_000_000}
+# from those, and reads the long tail only for an occasion that proves to have music. For the
+# paper's model it keeps at least every song above the highest of the paper's thresholds.
+MAX_ROWS = 1_000_000
 # A song of the day alone must not lose its place to steady ones, so the day counts for this many.
 DAY_WORTH = 10
 # Sums that slide from window to window may be this far from fresh ones.
@@ -45,7 +47,7 @@ def write_windows(draft: Draft, scope: Scope = EVERYTHING) -> None:
         needed = sorted({occurrence.day for occurrence in schedule.needed(scope)})
         keys = {day: f"{history.region}/{day}" for day in needed}
         days |= set(keys.values())
-        stamps = {day: _stamp(schedule, day) for day in needed}
+        stamps = {day: _stamp(history, day) for day in needed}
         stale = [day for day in needed if not draft.is_fresh(f"windows/{keys[day]}", stamps[day])]
         label = f"Cutting windows, {history.region}"
         for window in progress.track(_cut(history, stale), label, len(stale)):
@@ -59,54 +61,78 @@ def write_windows(draft: Draft, scope: Scope = EVERYTHING) -> None:
         remove_stale(draft, [WINDOWS, WINDOW_DAYS], lambda key: key not in days)
 
 
-def read_window(release: Release, region: str, day: date) -> Window:
-    """The stored window of the occasions on that day."""
-    key = f"{region}/{day}"
+def stored_window(history: History, day: date) -> Window | None:
+    """The window of the occasions on that day, unless the data or the settings have moved on."""
+    release, key = history.release, f"{history.region}/{day}"
+    if release.stamp(f"windows/{key}") != _stamp(history, day):
+        return None
     return Window(day, release.read(WINDOWS, key), release.read(WINDOW_DAYS, key))
 
 
-def current_window(schedule: Schedule, day: date) -> Window:
-    """The stored window, or a new one where the data or the settings have moved on."""
-    release = schedule.release
-    if release.stamp(f"windows/{schedule.region}/{day}") == _stamp(schedule, day):
-        return read_window(release, schedule.region, day)
-    return next(_cut(schedule.history, [day]))
+def current_window(history: History, day: date) -> Window:
+    """The stored window, or else a new one."""
+    return stored_window(history, day) or next(_cut(history, [day]))
 
 
-def _stamp(schedule: Schedule, day: date) -> str:
-    model = schedule.settings.model
-    version = schedule.history.version(*schedule.span(day))
-    return resources.digest(version, model, resources.code_version(*_CODE))
+def _stamp(history: History, day: date) -> str:
+    model, span = history.release.home.settings.model, _span(history, day)
+    goes_by_totals = model.name == "gaussian" and not _fits(history, day)
+    totals = goes_by_totals and history.release.fingerprint(DAY_COUNTS, SONG_VERSIONS)
+    return resources.digest(history.version(*span), model, totals, resources.code_version(*_CODE))
+
+
+def _span(history: History, day: date) -> tuple[date, date]:
+    model = history.release.home.settings.model
+    return day - timedelta(model.days_before), day + timedelta(model.days_after)
+
+
+def _fits(history: History, day: date) -> bool:
+    return history.days_in(*_span(history, day))["tracks"].sum() <= MAX_ROWS
 
 
 def _cut(history: History, days: list[date]) -> Iterator[Window]:
     """The windows of days that are in order: those that are whole, and then the others."""
     model = history.release.home.settings.model
-    before, after, limit = model.days_before, model.days_after, MAX_ROWS[model.name]
-    spans = {}
-    for day in days:
-        span = day - timedelta(before), day + timedelta(after)
-        if history.days_in(*span)["tracks"].sum() <= limit:
-            yield history.window(day, before, after)
-        else:
-            spans[day] = span
-    songs, least = {}, {}
-    for day, sums in zip(spans, history.sliding_sums(spans.values()), strict=True):
+    before, after = model.days_before, model.days_after
+    large = [day for day in days if not _fits(history, day)]
+    yield from (history.window(day, before, after) for day in days if day not in large)
+    if not large:
+        return
+    length = before + after + 1
+    if model.name == "gaussian":
+        kept = dict.fromkeys(large, _above_threshold(history.descriptions.listens, length))
+    else:
+        kept = {day: _most_played(each, length) for day, each in _listens(history, large)}
+    for window in history.windows({day: songs for day, (songs, _) in kept.items()}, before, after):
+        yield replace(window, days=window.days.with_columns(min_listens=kept[window.day][1]))
+
+
+def _listens(history: History, days: list[date]) -> Iterator[tuple[date, np.ndarray]]:
+    """Each song's listens in each day's window, or on the day itself if those are worth more."""
+    spans = [_span(history, day) for day in days]
+    for day, sums in zip(days, history.sliding_sums(spans), strict=True):
         listens = history.sums(day, day)
         listens *= DAY_WORTH
-        np.maximum(listens, sums, out=listens)
-        songs[day], least[day] = _most_played(listens, before + after + 1, limit)
-    for window in history.windows(songs, before, after) if songs else ():
-        yield replace(window, days=window.days.with_columns(min_listens=least[window.day]))
+        yield day, np.maximum(listens, sums, out=listens)
 
 
-def _most_played(listens: np.ndarray, days: int, limit: int) -> tuple[np.ndarray, int]:
-    """The songs whose rows fit in the limit, and the fewest listens that it takes to be one."""
+def _above_threshold(listens: np.ndarray, days: int) -> tuple[np.ndarray, int]:
+    """The songs that reach the lowest threshold whose rows fit, or the highest; and which."""
+
+    def fits(threshold: int) -> bool:
+        return bool(np.minimum(listens[listens >= threshold], days).sum() <= MAX_ROWS)
+
+    threshold = min([THRESHOLDS[0], *takewhile(fits, THRESHOLDS[1:])])
+    return np.flatnonzero(listens >= threshold), threshold
+
+
+def _most_played(listens: np.ndarray, days: int) -> tuple[np.ndarray, int]:
+    """The songs whose rows fit, and the fewest listens that it takes to be one."""
     songs = np.flatnonzero(listens > days + _ROUNDING)
-    if len(songs) * days <= limit:
+    if len(songs) * days <= MAX_ROWS:
         songs = np.flatnonzero(listens > _ROUNDING)
     listens = np.ceil(listens[songs] - _ROUNDING)
-    is_kept = most(listens, np.minimum(listens, days), limit)
+    is_kept = most(listens, np.minimum(listens, days), MAX_ROWS)
     return songs[is_kept], int(listens.max(initial=0, where=~is_kept)) + 1
 
 
@@ -130,7 +156,9 @@ def _write_surges(draft: Draft, history: History) -> set[str]:
     for month, first, last, is_thin in progress.track(spans.rows(), f"Scanning, {history.region}"):
         key, around = f"{history.region}/{month:%Y-%m}", (first - reach, last + reach)
         stamp = resources.digest(
-            history.version(date.min if is_thin else around[0], around[1]), code
+            history.version(date.min if is_thin else around[0], around[1]),
+            history.descriptions.names_version(around[1]),
+            code,
         )
         if not draft.is_fresh(f"surges/{key}", stamp):
             counts, days = history.counts(*around), history.days_in(*around)

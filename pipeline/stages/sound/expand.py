@@ -6,13 +6,14 @@ import numpy as np
 import polars as pl
 
 from pipeline.errors import AlmanacError
+from pipeline.ingest.names import lead_artists
 from pipeline.playlists.expansion import THEMATIC_SPREAD, Expander, Seed, spread
 from pipeline.playlists.exports import Listing
 from pipeline.progress import log
 from pipeline.sound.arrays import Floats, best
 from pipeline.sound.library import Library, places
 from pipeline.stages.sound import seeds
-from pipeline.stages.sound.library import lead_artists, read_library
+from pipeline.stages.sound.library import read_library
 from pipeline.stages.sound.seasonal import SeasonalSongs
 from pipeline.store.decisions import standing
 from pipeline.store.release import Release

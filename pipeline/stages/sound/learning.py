@@ -10,9 +10,9 @@ from pipeline.stages.sound.material import Material
 from pipeline.store.draft import Draft
 from pipeline.store.release import Release
 from pipeline.store.schema import Table
-from pipeline.store.songs import named_tracks
+from pipeline.store.songs import NAMES, named_tracks
 from pipeline.store.tables import sound as tables
-from pipeline.store.tables.listening import LABELS, TRACK_DETAILS
+from pipeline.store.tables.listening import LABELS
 
 _EMBEDDINGS = (tables.SONG_VECTORS, tables.SESSIONS, tables.SEGMENT_EMBEDDINGS)
 _ATTRIBUTES = (
@@ -40,7 +40,7 @@ def write_attributes(draft: Draft) -> None:
     """Publishes the labels, and predicts their attributes for the other songs."""
     release = draft.release
     has_inputs = release.rows(LABELS) and release.rows(tables.SONG_VECTORS)
-    inputs = has_inputs and release.fingerprint(*_EMBEDDINGS, LABELS, TRACK_DETAILS)
+    inputs = has_inputs and release.fingerprint(*_EMBEDDINGS, LABELS, *NAMES)
     stamp = resources.digest(inputs, draft.home.settings.sound.classes, _code())
     if not draft.is_fresh("attributes", stamp):
         _replace(draft, _ATTRIBUTES, _attributes(release) if has_inputs else {})

@@ -4,7 +4,6 @@ import numpy as np
 import polars as pl
 
 from pipeline.errors import AlmanacError
-from pipeline.ingest import names
 from pipeline.sound import labels
 from pipeline.sound.arrays import to_matrix
 from pipeline.sound.library import Library, places
@@ -61,10 +60,3 @@ def read_labels(release: Release, songs: pl.DataFrame) -> pl.DataFrame:
 def read_targets(release: Release, songs: pl.DataFrame) -> labels.Targets:
     classes = release.home.settings.sound.classes
     return labels.targets(read_labels(release, songs), songs.height, classes)
-
-
-def lead_artists(credits: pl.Series) -> pl.Series:
-    """The normalised first name in each credit."""
-    distinct = credits.drop_nulls().unique()
-    leads = names.artist_keys(distinct).list.first()
-    return credits.replace_strict(distinct, leads, default=None, return_dtype=pl.String)

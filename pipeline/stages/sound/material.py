@@ -7,17 +7,18 @@ from itertools import groupby
 
 import numpy as np
 import polars as pl
+from xxhash import xxh3_64_intdigest
 
 from pipeline import resources
-from pipeline.progress import log
+from pipeline.ingest.names import lead_artists
+from pipeline.progress import ahead, log
 from pipeline.sound import sampling, sessions
 from pipeline.sound.labels import NOT_ATTRIBUTES
 from pipeline.stages.loading.ignored import ignored_tracks
 from pipeline.stages.loading.listens import read_listens
 from pipeline.stages.sound import recordings
-from pipeline.stages.sound.library import lead_artists
 from pipeline.store.release import Release
-from pipeline.store.songs import named_tracks
+from pipeline.store.songs import masked, named_tracks
 from pipeline.store.tables import listening as tables
 
 _HEARD = pl.Schema(
@@ -45,19 +46,34 @@ class Material:
             [part.file for part in fragments if not days.isdisjoint(part.days)],
             self.days,
             self.release.fingerprint(tables.PLAYLIST_ENTRIES, tables.GIVEN_EMBEDDINGS),
-            self.tracks.hash_rows().sum(),
+            self._names_digest(),
             self._files.hash_rows().sum(),
         )
+
+    def _names_digest(self) -> list[int]:
+        """Of each track that may have a place: its number, its song and its artist."""
+        scan = self.release.scan
+        is_kept = self._mask(*(scan(tables.DAY_COUNTS, *span) for span in self._spans()))
+        described = scan(tables.TRACK_DETAILS).select("track", "song_key", "artist")
+        digests = (
+            masked(rows, is_kept).select(pl.struct(pl.all()).hash().sum())
+            for rows in (described, scan(tables.SONG_VERSIONS).drop("song"))
+        )
+        named = (each.item() for each in pl.collect_all(digests))
+        return [xxh3_64_intdigest(np.flatnonzero(is_kept).data), *named]
+
+    def _mask(self, *played: pl.LazyFrame) -> np.ndarray:
+        """Whether each track is among those or is supplied, and is not ignored."""
+        is_kept = np.zeros(self.release.rows(tables.TRACK_KEYS), np.bool_)
+        for named in (*played, self._supplied, self._files.lazy()):
+            is_kept[named.select("track").collect()["track"].to_numpy()] = True
+        is_kept[ignored_tracks(self.release)] = False
+        return is_kept
 
     @cached_property
     def tracks(self) -> pl.DataFrame:
         """`track, track_id, song_id, artist` of each track that may have a place."""
-        counted = [self.release.scan(tables.DAY_COUNTS, *span) for span in self._spans()]
-        is_kept = np.zeros(self.release.rows(tables.TRACK_KEYS), np.bool_)
-        for named in (*counted, self._supplied, self._files.lazy()):
-            is_kept[named.select("track").collect()["track"].to_numpy()] = True
-        is_kept[ignored_tracks(self.release)] = False
-        rows = named_tracks(self.release, is_kept)
+        rows = named_tracks(self.release, self._mask(self._heard.lazy()))
         return rows.select("track", "track_id", "song_id", "artist").collect()
 
     @cached_property
@@ -120,12 +136,13 @@ class Material:
 
     @cached_property
     def _heard(self) -> pl.DataFrame:
-        samples = [
-            # A very large day comes in several frames, each of which holds part of a session.
-            sampling.sample_sessions(pl.concat(frames), self.share)
+        # A very large day comes in several frames, each of which holds part of a session.
+        days = (
+            pl.concat(frames)
             for span in self._spans()
             for _, frames in groupby(read_listens(self.release, *span), lambda x: x["day"].first())
-        ]
+        )
+        samples = ahead(lambda listens: sampling.sample_sessions(listens, self.share), days)
         return pl.concat([pl.DataFrame(schema=_HEARD), *samples], how="vertical_relaxed")
 
     def _spans(self) -> Iterator[tuple[date, date]]:

@@ -55,10 +55,11 @@ DETAILS = (
     Column("spotify_uri", "varchar", "The Spotify track URI.", is_nullable=True),
 )
 SONG_KEYS = (
-    Column("song_title", "bigint", "A digest of the title without its notes.", is_nullable=True),
-    Column("song_lead", "bigint", "A digest of the lead artist.", is_nullable=True),
-    Column("song_cast", "bigint", "A digest of all the artists, if several.", is_nullable=True),
+    Column("song_key", "bigint", "A digest of the bare title and the lead artist.", True),
+    Column("cast_key", "bigint", "The same with all the artists, if there are several.", True),
 )
+# Three tables have these columns, so that one file can be a part of each.
+_DESCRIPTION = (SOURCE_ID.nullable(), TRACK, _PRECEDENCE, *SONG_KEYS, *DETAILS)
 
 LOADS = Table(
     "loads",
@@ -138,13 +139,8 @@ COUNTS = Table(
 )
 MENTIONS = Table(
     "mentions",
-    "One row a way in which a source describes a track.",
-    (
-        SOURCE_ID,
-        TRACK,
-        _PRECEDENCE,
-        *DETAILS,
-    ),
+    "One row a way in which a source describes a track. Only a table of tracks has song keys.",
+    (SOURCE_ID, *_DESCRIPTION[1:]),
     exposure="internal",
 )
 PLAYLIST_ENTRIES = Table(
@@ -259,15 +255,23 @@ TRACK_TOTALS = Table(
 )
 DESCRIPTIONS = Table(
     "descriptions",
-    "One row a track and a precedence: the best of those mentions.",
-    (TRACK, _PRECEDENCE, *SONG_KEYS, *DETAILS),
+    "One row a track and a precedence: the best of the mentions that need merging.",
+    _DESCRIPTION,
     key=("track", "precedence"),
     exposure="internal",
 )
 TRACK_DETAILS = Table(
     "track_details",
-    "One row a track that a source describes, or that the user merged. Others are their own song.",
-    (TRACK, SONG, SONG_ID, *DETAILS),
+    "One row a track that a source describes.",
+    _DESCRIPTION,
+    key=("track",),
+    exposure="internal",
+)
+SONG_VERSIONS = Table(
+    "song_versions",
+    "One row a track that shares its song, or that the user decided on. Any other is a song of "
+    "its own, whose id is its `song_key` in hexadecimal, else its `track_id`.",
+    (TRACK, SONG, SONG_ID),
     key=("track",),
     exposure="internal",
 )

@@ -4,8 +4,11 @@ import polars as pl
 import pytest
 
 from pipeline.occasions.calendar import Occurrence
+from pipeline.stages.ranking import windows
 from pipeline.stages.ranking.gaussian import GaussianRanker, UntrainableError
 from pipeline.stages.ranking.history import History
+from pipeline.stages.ranking.windows import stored_window, write_windows
+from pipeline.store.draft import Draft
 from pipeline.store.release import Release
 from pipeline.store.songs import named_tracks
 
@@ -24,7 +27,7 @@ def groups(carol="Christmas tune", scale=1):
 
 def ranked(release, occurrence=HALLOWEEN):
     ranker = GaussianRanker(History(release, occurrence.region), 7)
-    ranking = ranker.rank(occurrence, ranker.window(occurrence))
+    ranking = ranker.rank(occurrence)
     named = ranking.join(named_tracks(release).collect(), "track")
     return named.sort("score", descending=True), ranker.lesson_for(occurrence)
 
@@ -73,3 +76,13 @@ def test_another_regions_christmas_serves_where_there_is_none(almanac, load, cou
     release = load(counts("2020-12-10", "2021-01-05", groups(), region="GB", size=60))
     ranking, lesson = ranked(release)
     assert (selected(ranking), lesson.occurrence.region) == ({"Spook"}, "GB")
+
+
+@pytest.mark.parametrize(("scale", "least"), [(1, 1500), (0.15, 1500), (0.02, 100)])
+def test_a_window_without_its_tail_gives_the_same_ranking(load, counts, monkeypatch, scale, least):
+    rare = {"Rare": lambda day: scale}
+    release = load(counts("2020-10-15", "2021-01-05", groups(scale=scale) | rare, size=60))
+    monkeypatch.setattr(windows, "MAX_ROWS", 1000)
+    write_windows(draft := Draft(release.home.with_settings("model", name="gaussian")))
+    assert stored_window(History(draft.release, "US"), HALLOWEEN.day).min_listens == least
+    assert ranked(draft.release)[0].equals(ranked(release)[0])

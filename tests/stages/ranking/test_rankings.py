@@ -132,7 +132,7 @@ def test_a_year_uses_nothing_after_its_window_and_a_new_day_redoes_only_open_win
 
 def test_a_log_too_large_to_hold_gives_the_same_songs(loaded, whole, monkeypatch):
     monkeypatch.setattr(history, "HELD_ROWS", 0)
-    monkeypatch.setitem(windows.MAX_ROWS, "counts", 1000)
+    monkeypatch.setattr(windows, "MAX_ROWS", 1000)
     monkeypatch.setattr(scoring, "TAIL_ROWS", 3000)
     draft = ranked(loaded, Scope(occasions=("halloween",), years=(2022,)))
     audit(draft)
