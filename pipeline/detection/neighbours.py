@@ -6,11 +6,12 @@ import numpy as np
 import polars as pl
 from scipy.special import expit, logit
 
-from pipeline.ingest.fragments import DAY_SECONDS
+from pipeline.ingest.duplicates import SESSION_SECONDS
 from pipeline.ingest.packing import differs, sort_rows
+from pipeline.ingest.regions import DAY_SECONDS
 
-# Listens on either side that count as company, and the longest gap within a session.
-REACH, SESSION_SECONDS = 4, 3600
+# Listens on either side that count as company.
+REACH = 4
 # What the day as a whole is worth, in neighbours, when guessing how festive a session is.
 DAY_NEIGHBOURS = 2.0
 # Sessions matter for the long tail. A song with this many listens takes half their advice.

@@ -9,7 +9,7 @@ import polars as pl
 from pipeline.errors import InputError
 from pipeline.ingest.cells import keep, to_codes, to_text
 from pipeline.ingest.layouts import Layout
-from pipeline.ingest.regions import REGION, utc_offsets
+from pipeline.ingest.regions import DAY_SECONDS, REGION, utc_offsets
 from pipeline.ingest.sieve import Sieve
 from pipeline.ingest.times import TimeReader, Times, drop_implausible, spread
 from pipeline.settings.inputs import Inputs
@@ -166,7 +166,7 @@ def _written_times(rows: Sieve, reader: TimeReader) -> pl.Series:
     times = to_text(cells).str.replace(r"^([0-9]{2}|[1-9])[.h]([0-9]{2})$", "${1}:${2}")
     # A spreadsheet keeps a time of day as a fraction, and shows it on its own first day.
     fraction = times.str.extract(r"^(0[.,][0-9]+|0)$").str.replace(",", ".").cast(pl.Float64)
-    of_day = ((fraction * 86_400).round() * 1e9).cast(pl.Time, strict=False).cast(pl.String)
+    of_day = ((fraction * DAY_SECONDS).round() * 1e9).cast(pl.Time, strict=False).cast(pl.String)
     times = of_day.fill_null(times.str.replace(r"^1899-12-3[01] ", ""))
     is_time = times.str.contains("^[0-9]{1,2}:")
     if not is_time.any():

@@ -12,6 +12,8 @@ from pipeline.ingest.packing import CHUNK, Array, differs, run_starts, sort_rows
 LISTEN_SECONDS = 30
 # A time without seconds can be a further minute off.
 MINUTE_PRECISE_SECONDS = 90
+# A pause this long between two starts ends a session. It leaves room for a long track.
+SESSION_SECONDS = 3600
 
 # The order of an index. Of two plays at one instant, the one from the earlier stretch is kept.
 ORDER = ("day", "region", "is_minute_precise", "source_id", "utc_offset")

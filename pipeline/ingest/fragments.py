@@ -12,8 +12,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pipeline.ingest.packing import Array, chunks, distinct, pooled, run_starts, sort_rows, to_arrow
+from pipeline.ingest.regions import DAY_SECONDS
 
-DAY_SECONDS = 86_400
 _ROW_GROUP = 1 << 17
 _SCHEMA = pa.schema([pa.field(name, pa.int32(), False) for name in ("track", "listener", "second")])
 

@@ -12,7 +12,7 @@ from pipeline.ingest.duplicates import LISTEN_SECONDS
 from pipeline.ingest.frames import Batch
 from pipeline.ingest.layouts import Layout
 from pipeline.ingest.readers.table import Chunk
-from pipeline.ingest.regions import DAY
+from pipeline.ingest.regions import DAY_SECONDS
 from pipeline.ingest.sieve import NO_PLAYS, SKIP, Sieve
 from pipeline.ingest.times import TimeReader, drop_implausible
 from pipeline.settings.inputs import Inputs
@@ -83,7 +83,7 @@ class Interpreter:
         if dated := next((role for role in ("day", "played_at") if role in rows), None):
             rows["day"] = self._times.days(rows[dated])
             rows.require("day", "no day, or one that cannot be read")
-            drop_implausible(rows, "day", DAY)
+            drop_implausible(rows, "day", DAY_SECONDS)
             rows["day"] = rows["day"].cast(pl.Date)
         else:
             rows.fill("day", self.day, pl.Date)

@@ -8,6 +8,7 @@ import re
 import string
 from collections.abc import Callable
 from html.entities import html5
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -32,6 +33,8 @@ _UNTIDY = r"[^ -:<-_a-~]|  |^ | $|^$"
 _UNFIT_TO_SHOW = r"[^ -:<-~À-ɏЀ-џぁ-ゖァ-ヺ一-鿿가-힣]|  |^ | $|^$"
 # "C#" and "C" are different keys, and "1+1" is not "11".
 _PUNCTUATION = bytes(set((string.punctuation + " ").encode()) - set(b"#+"))
+# So few lines stay in the processor's cache.
+_DIGESTED_AT_ONCE = 1 << 15
 
 _FEATURING = r"(?:feat\b\.?|ft\b\.?|featuring\b)"
 _GUESTS = (
@@ -230,5 +233,8 @@ def _letter_digests(texts: pl.Series) -> pl.Series:
 
 def _digests(texts: pl.Series, table: bytes | None = None, without: bytes = b"") -> np.ndarray:
     """64 bits for each text, which is one line and not null, once its bytes are translated."""
-    lines = texts.str.join("\n").cast(pl.Binary)[0].translate(table, without).split(b"\n")
-    return np.fromiter(map(xxh3_64_intdigest, lines), np.uint64, len(texts)).view(np.int64)
+    starts = range(0, len(texts), _DIGESTED_AT_ONCE)
+    blocks = (texts.slice(start, _DIGESTED_AT_ONCE).str.join("\n") for start in starts)
+    lines = (block.cast(pl.Binary)[0].translate(table, without).split(b"\n") for block in blocks)
+    digests = map(xxh3_64_intdigest, chain.from_iterable(lines))
+    return np.fromiter(digests, np.uint64, len(texts)).view(np.int64)

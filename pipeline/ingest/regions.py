@@ -12,8 +12,8 @@ import polars as pl
 from pipeline.settings.regions import regions
 
 REGION = pl.Enum(regions())
-DAY = 86_400
-_SPAN = 128 * DAY
+DAY_SECONDS = 86_400
+_SPAN = 128 * DAY_SECONDS
 
 
 def utc_offsets(
@@ -28,7 +28,7 @@ def utc_offsets(
     changes = {
         moment + max(before, after) * is_local
         for zone in set(zones)
-        for span in range((first - DAY) // _SPAN, (last + DAY) // _SPAN + 1)
+        for span in range((first - DAY_SECONDS) // _SPAN, (last + DAY_SECONDS) // _SPAN + 1)
         for moment, before, after in _changes(zone, span)
     }
     starts = [first, *sorted(change for change in changes if first < change <= last)]
@@ -51,10 +51,10 @@ def _changes(zone: tzinfo, span: int) -> list[tuple[int, int, int]]:
     """Each moment in a span of days at which the clocks change, and the offsets around it."""
     changes = []
     before = _offset(zone, span * _SPAN)
-    for end in range(span * _SPAN + DAY, (span + 1) * _SPAN + 1, DAY):
+    for end in range(span * _SPAN + DAY_SECONDS, (span + 1) * _SPAN + 1, DAY_SECONDS):
         after = _offset(zone, end)
         if after != before:
-            day = range(end - DAY, end + 1)
+            day = range(end - DAY_SECONDS, end + 1)
             index = bisect_left(day, True, key=lambda second: _offset(zone, second) == after)
             changes.append((day[index], before, after))
         before = after

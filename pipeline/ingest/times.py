@@ -9,13 +9,13 @@ import polars as pl
 
 from pipeline.errors import InputError
 from pipeline.ingest.cells import ROUNDED, keep, to_numbers, to_text
-from pipeline.ingest.regions import DAY
+from pipeline.ingest.regions import DAY_SECONDS
 from pipeline.ingest.sieve import TOO_EARLY, TOO_LATE, Sieve
 from pipeline.settings.inputs import DateOrder
 from pipeline.settings.regions import find_zone
 
 # A clock that was never set counts up from the start of 1970.
-_EARLIEST = 365 * DAY
+_EARLIEST = 365 * DAY_SECONDS
 # The furthest that any local clock is ahead of UTC.
 _LEEWAY = 14 * 3600
 # Spreadsheets count days from 30 December 1899.
@@ -87,7 +87,7 @@ class TimeReader:
     def days(self, cells: pl.Series) -> pl.Series:
         """Days since 1970, from a column that says nothing of how precise the file's times are."""
         reader = TimeReader(self.order)
-        days = reader._read(cells).clock // DAY
+        days = reader._read(cells).clock // DAY_SECONDS
         self.order = reader.order
         return days
 
@@ -96,7 +96,7 @@ class TimeReader:
             self.has_hours = self._has_seconds = True
             return _from_datetimes(cells, cells.dtype)
         if cells.dtype == pl.Date:
-            return Times(cells.cast(pl.Int64) * DAY, None)
+            return Times(cells.cast(pl.Int64) * DAY_SECONDS, None)
         if cells.dtype.is_numeric():
             return self._from_numbers(cells)
         return self._from_text(cells.cast(pl.String))
@@ -112,7 +112,9 @@ class TimeReader:
             days = numbers.cast(pl.Float64)
             self._has_seconds = True
             self.has_hours |= (days != whole).any()
-            return Times(((days - _SERIAL_EPOCH) * DAY).round().cast(pl.Int64, strict=False), None)
+            return Times(
+                ((days - _SERIAL_EPOCH) * DAY_SECONDS).round().cast(pl.Int64, strict=False), None
+            )
         self.has_hours = self._has_seconds = True
         # Nanoseconds to microseconds, those to milliseconds, and those to seconds.
         for limit in (10**17, 10**14, 10**11):
@@ -177,7 +179,7 @@ class TimeReader:
         ahead = hours * 3600 + minutes * 60
         times = parts.select(
             clock=pl.when(is_valid).then(
-                days.cast(pl.Int64) * DAY + hour * 3600 + minute * 60 + second
+                days.cast(pl.Int64) * DAY_SECONDS + hour * 3600 + minute * 60 + second
             ),
             offset=pl.when(pl.col("sign") == "-")
             .then(-ahead)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from pipeline.sound.arrays import Floats, Integers, unit
 from pipeline.sound.matrices import (
@@ -46,18 +47,19 @@ def _company(sessions: Sessions, artists: Integers, by_artist: Floats) -> Callab
     """Gives some songs the weighted sum of the vectors of their neighbours' artists."""
     from scipy.sparse import csr_array
 
-    steps = np.array([step for step in range(-REACH, REACH + 1) if step], np.int32)
     entries = membership(sessions.songs, len(artists))
-    owners = np.pad(sessions.owners, (0, REACH), constant_values=-1)
-    credited = np.pad(artists[sessions.songs], (0, REACH))
-    weights = sessions.weights[sessions.owners]
+    owners, credited = (
+        sliding_window_view(np.pad(each, REACH, constant_values=beyond), 2 * REACH + 1)
+        for each, beyond in ((sessions.owners, -1), (artists[sessions.songs], 0))
+    )
 
     def company(songs: slice) -> Floats:
         own = entries[songs]
-        centres = own.indices[:, None]
-        near = centres + steps
-        links = weights[centres] * (owners[near] == owners[centres])
-        parts = links.ravel(), credited[near].ravel(), own.indptr * len(steps)
+        near = owners[own.indices]
+        centres = near[:, REACH, None]
+        links = sessions.weights[centres] * (np.delete(near, REACH, 1) == centres)
+        columns = np.delete(credited[own.indices], REACH, 1)
+        parts = links.ravel(), columns.ravel(), own.indptr * 2 * REACH
         return csr_array(parts, (own.shape[0], len(by_artist))) @ by_artist
 
     return company

@@ -6,12 +6,11 @@ import numpy as np
 import polars as pl
 
 from pipeline import resources
-from pipeline.ingest.fragments import DAY_SECONDS
+from pipeline.ingest.duplicates import SESSION_SECONDS
 from pipeline.ingest.packing import differs, sort_rows
+from pipeline.ingest.regions import DAY_SECONDS
 from pipeline.sound.arrays import Floats, Integers
 
-# A pause this long between two starts ends a session. It leaves room for a long track.
-GAP_SECONDS = 3600
 # These two bound the time and the memory, however long the log is.
 MAX_LISTENS_READ = 24_000_000
 MAX_LISTENS_KEPT = 4_000_000
@@ -40,7 +39,7 @@ def sample_sessions(listens: pl.DataFrame, share: float) -> pl.DataFrame:
     columns = listens["listener"], day - first, listens["second"], listens["track"]
     listeners, days, seconds, tracks = sort_rows([column.to_numpy() for column in columns])
     is_start = differs(listeners, days)
-    is_start[1:] |= np.diff(seconds) > GAP_SECONDS
+    is_start[1:] |= np.diff(seconds) > SESSION_SECONDS
     starts = np.flatnonzero(is_start)
     lengths = np.diff(starts, append=len(seconds))
     midnights = (days[starts].astype(np.int64) + first) * DAY_SECONDS

@@ -88,7 +88,10 @@ class Draft:
             return None
         schema = engine.polars_schema(table)
         path = self.new_file(table)
-        rows.select(schema.names()).cast(schema).write_parquet(path, compression="lz4")
+        # Vectors hardly shrink, and would take twice as long to write and to read.
+        has_vectors = any(column.type == "float[]" for column in table.columns)
+        rows = rows.select(schema.names()).cast(schema)
+        rows.write_parquet(path, compression="uncompressed" if has_vectors else "lz4")
         self.put(table, key, part := self.part(path, rows.height, days, inputs))
         return part
 

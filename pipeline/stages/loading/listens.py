@@ -35,12 +35,9 @@ def read_listens(
         for plays in map(merged, pieces(stretches)):
             is_kept = counted(plays, ignored)
             cells = plays.index.select("day", pl.col("region").cast(pl.Categorical))
-            cells = cells[plays.stretch[is_kept]]
-            yield cells.with_columns(
-                track=plays.track[is_kept],
-                listener=plays.listener[is_kept],
-                second=plays.second[is_kept],
-            )
+            rows = {name: getattr(plays, name) for name in ("track", "listener", "second")}
+            listens = pl.DataFrame(rows | {"stretch": plays.stretch}).filter(is_kept)
+            yield cells[listens["stretch"]].hstack(listens.drop("stretch"))
 
 
 def fragment_index(release: Release, first: date | None, last: date | None) -> pl.DataFrame:

@@ -72,31 +72,36 @@ class Material:
 
     @cached_property
     def tracks(self) -> pl.DataFrame:
-        """`track, track_id, song_id, artist` of each track that may have a place."""
+        """`track, song, track_id, song_id, artist` of each track that may have a place."""
         rows = named_tracks(self.release, self._mask(self._heard.lazy()))
-        return rows.select("track", "track_id", "song_id", "artist").collect()
+        return rows.select("track", "song", "track_id", "song_id", "artist").collect()
 
     @cached_property
     def songs(self) -> pl.DataFrame:
-        """`song_id, track_id, lead_artist, artist` by id, each under its most played version."""
+        """`song, song_id, track_id, lead_artist, artist` by id, under the most played version."""
         played = pl.concat([self._heard["track"], self._entries["track"]]).value_counts()
         supplied = self._supplied.unique().collect()["track"]
         is_used = pl.col("count").is_not_null() | pl.col("track").is_in(supplied.implode())
         # A file that a known track points at is that track, whatever its own tags say.
         claim = 2 * is_used + pl.col("artist").is_not_null()
         is_best_claim = pl.col("path").is_not_null() & (claim == claim.max().over("path"))
-        songs = (
+        used = (
             self.tracks.join(played, on="track", how="left")
             .join(self._files.select("track", "path"), on="track", how="left")
             .filter(is_used | is_best_claim)
-            .sort("song_id", "count", "track_id", descending=[False, True, False], nulls_last=True)
-            .unique("song_id", keep="first", maintain_order=True)
         )
+        is_shared = used["song"].is_duplicated()
+        leading = (
+            used.filter(is_shared)
+            .sort("count", "track_id", descending=[True, False], nulls_last=True)
+            .unique("song", keep="first")
+        )
+        songs = pl.concat([used.filter(~is_shared), leading]).sort("song_id")
+        leads = lead_artists(songs["artist"])
         # A song without an artist is its own, or all such songs would count as one artist's.
-        artist = pl.coalesce("lead_artist", " " + pl.col("song_id")).rank("dense") - 1
-        return songs.select(
-            "song_id", "track_id", lead_artist=lead_artists(songs["artist"])
-        ).with_columns(artist=artist.cast(pl.Int32))
+        artists = leads.fill_null(" " + songs["song_id"])
+        numbers = artists.cast(pl.Enum(artists.unique().sort())).to_physical().cast(pl.Int32)
+        return songs.select("song", "song_id", "track_id", lead_artist=leads, artist=numbers)
 
     def sessions(self) -> sessions.Sessions:
         return sessions.gather(self._placed(self._entries), self._placed(self._heard))
@@ -153,9 +158,13 @@ class Material:
                 yield days[0], days[-1]
 
     @cached_property
-    def _places(self) -> pl.DataFrame:
-        places = self.songs.select("song_id", place=pl.int_range(pl.len(), dtype=pl.Int32))
-        return self.tracks.join(places, on="song_id").select("track", "place")
+    def _places(self) -> np.ndarray:
+        """The place of each track's song, indexed by track, or -1."""
+        by_song, places = np.full((2, self.release.rows(tables.TRACK_KEYS)), -1, np.int32)
+        by_song[self.songs["song"].to_numpy()] = np.arange(self.songs.height)
+        places[self.tracks["track"].to_numpy()] = by_song[self.tracks["song"].to_numpy()]
+        return places
 
     def _placed(self, rows: pl.DataFrame) -> pl.DataFrame:
-        return rows.join(self._places, on="track")
+        placed = rows.with_columns(place=self._places.take(rows["track"].to_numpy()))
+        return placed.filter(pl.col("place") >= 0)
