@@ -18,6 +18,7 @@ CASES: dict[str, Callable[[Bench], None]] = {
     "ingest": races.ingest,
     **{shape: partial(races.ingest, shape=shape) for shape in SHAPES if shape != "integers"},
     "whole-job": races.whole_job,
+    "whole-quarter": races.whole_quarter,
     "history": history.history,
     "model": history.model,
     "quick": history.quick,
@@ -31,7 +32,7 @@ CASES: dict[str, Callable[[Bench], None]] = {
 
 def _case_list() -> str:
     lines = (
-        f"{name:<10} {f'Ingest: {SHAPES[name].description}.' if name in SHAPES else case.__doc__}"
+        f"{name:<13} {f'Ingest: {SHAPES[name].description}.' if name in SHAPES else case.__doc__}"
         for name, case in CASES.items()
     )
     return "\b\n" + "\n".join(lines)

@@ -21,14 +21,19 @@ BYTES_A_LISTEN = 8
 
 def ingest(bench: Bench, shape: str = "integers") -> None:
     """`almanac ingest` of Parquet files with integer ids, against the peers."""
-    target = 2 if shape == "integers" else 1
+    target = 2 if shape in ("integers", "quarter") else 1
     _race(bench, shape, f"Ingest: {SHAPES[shape].description}", target, titles=None)
 
 
-def whole_job(bench: Bench) -> None:
+def whole_job(bench: Bench, shape: str = "integers") -> None:
     """`almanac run --model gaussian` with a table of titles, against the peers."""
     titles = bench.inputs.tracks_without_versions()
-    _race(bench, "integers", "Whole job: the paper's model, with titles", 2, titles)
+    _race(bench, shape, "Whole job: the paper's model, with titles", 2, titles)
+
+
+def whole_quarter(bench: Bench) -> None:
+    """The whole job over ninety days, which at the paper's size is a billion listens."""
+    whole_job(bench, "quarter")
 
 
 def storage_verdict(home: Path) -> str:

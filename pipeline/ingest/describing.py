@@ -22,7 +22,10 @@ _ORDER = [pl.col("track").cast(pl.Int64) * (1 << 32) - pl.col("precedence")]
 
 def best_descriptions(rows: pl.DataFrame) -> pl.DataFrame:
     """One row a track and precedence, highest first, with the song keys of its name filled in."""
-    rows, shared = _by_company(rows.drop("source_id").sort(_ORDER), "track", "precedence")
+    # Most sources give few of the details, and an empty column takes as much room as a full one.
+    schema = rows.schema
+    empty = ["source_id", *(name for name in _OTHERS if not rows[name].count())]
+    rows, shared = _by_company(rows.drop(empty).sort(_ORDER), "track", "precedence")
     if not shared.is_empty():
         shared = shared.filter(hashes(shared.drop(KEYS)).is_first_distinct())
         agreed, shared = _by_company(shared, "track", "precedence")
@@ -30,7 +33,7 @@ def best_descriptions(rows: pl.DataFrame) -> pl.DataFrame:
     new = (rows["song_key"].is_null() & rows["title"].is_not_null()).arg_true()
     keys = names.song_keys(rows["title"].gather(new), rows["artist"].gather(new))
     filled = (rows[name].scatter(new, keys[name]) for name in KEYS)
-    return rows.with_columns(filled).select(pl.lit(None, pl.String).alias("source_id"), pl.all())
+    return rows.with_columns(filled).match_to_schema(schema, missing_columns="insert")
 
 
 def details(descriptions: pl.DataFrame) -> pl.DataFrame:
@@ -96,7 +99,7 @@ def _chosen(rows: pl.DataFrame) -> pl.DataFrame:
     return (
         rows.sort(*is_flat, *_NAME, nulls_last=True)
         .group_by("track", "precedence")
-        .agg(pl.col(_NAME).first(), pl.col(_OTHERS).min())
+        .agg(pl.col(_NAME).first(), pl.exclude(_NAME).min())
         .select(rows.columns)
     )
 
