@@ -43,17 +43,18 @@ class Piece:
 def count(connection: duckdb.DuckDBPyConnection, plays: Plays, ignored: Array) -> Piece:
     """Counts each track's plays and listeners, and accounts for the plays that are left out."""
     starts = run_starts(plays.cell, plays.track)
-    offsets = to_arrow(np.append(starts, plays.track.size))
+    duplicates = np.flatnonzero(~plays.is_listen)
+    offsets = np.append(starts, plays.track.size)
+    offsets -= np.bincount(starts.searchsorted(duplicates, "right"), None, offsets.size).cumsum()
+    marks = _marks(plays.is_first[plays.is_listen])
     tracks = {
         "cell": to_arrow(cell := plays.cell[starts]),
         "track": to_arrow(plays.track[starts]),
-        "listens": pa.LargeListArray.from_arrays(offsets, _marks(plays.is_listen)),
-        "first_listens": pa.LargeListArray.from_arrays(offsets, _marks(plays.is_first)),
+        "listens": pa.LargeListArray.from_arrays(to_arrow(offsets), marks),
     }
-    connection.register("plays", pa.table(tracks))
-    # All of a track's plays in a region can be duplicates of plays in another.
-    counts = connection.sql(resources.sql("engagement")).pl().filter(pl.col("plays") > 0)
-    left_out = {"duplicates": plays.stretch[~plays.is_listen], "ignored": plays.stretch[:0]}
+    connection.register("heard", pa.table(tracks))
+    counts = connection.sql(resources.sql("engagement")).pl()
+    left_out = {"duplicates": plays.stretch[duplicates], "ignored": plays.stretch[:0]}
     if ignored.size:
         counts = counts.filter(~pl.col("track").is_in(ignored))
         left_out["ignored"] = plays.stretch[np.isin(plays.track, ignored) & plays.is_listen]

@@ -1,7 +1,6 @@
 """Sorts rows of small integers by packing each row into one machine word."""
 
 from collections.abc import Iterator, Sequence
-from functools import reduce
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, cast
 
@@ -102,30 +101,39 @@ def pooled(size: int, dtype: npt.DTypeLike) -> Array:
 
 
 def _pack(fields: Sequence[_Field], first_bit: int) -> Array:
-    word = pooled(fields[0].column.size, np.uint64)
+    word, spare = pooled(fields[0].column.size, np.uint64), np.empty(CHUNK, np.uint64)
+    inside = [
+        each for each in fields if each.width and -each.width < each.shift - first_bit < _WORD
+    ]
     for start in range(0, word.size, CHUNK):
         bits = word[start : start + CHUNK]
-        bits.fill(0)
-        for column, low, shift, width in fields:
-            if width and -width < shift - first_bit < _WORD:
-                values = column[start : start + CHUNK]
-                bits |= _shifted(values - low if low else values, shift - first_bit)
+        for index, (column, low, shift, _) in enumerate(inside):
+            values = spare[: bits.size] if index else bits
+            values[:] = column[start : start + CHUNK]
+            if low:
+                values -= np.uint64(low)
+            _shifted(values, shift - first_bit, values)
+            if index:
+                bits |= values
     return word
 
 
 def _unpack(words: Sequence[Array], field: _Field) -> Array:
-    column = np.require(field.column, requirements="W")
+    column, spare = np.require(field.column, requirements="W"), np.empty(CHUNK, np.uint64)
     moves = [(word, index * _WORD - field.shift) for index, word in enumerate(words)]
-    moves = [(word, left) for word, left in moves if -_WORD < left < field.width]
+    (word, left), *others = [(word, left) for word, left in moves if -_WORD < left < field.width]
     for start in range(0, column.size, CHUNK):
         rows = slice(start, start + CHUNK)
-        column[rows] = reduce(np.bitwise_or, (_shifted(word[rows], left) for word, left in moves))
-        column[rows] &= (1 << field.width) - 1
+        values = column[rows]
+        values[:] = _shifted(word[rows], left, spare[: values.size])
+        for other, far in others:
+            values |= _shifted(other[rows], far, spare[: values.size]).astype(values.dtype)
+        values &= (1 << field.width) - 1
         if field.low:
-            column[rows] += field.low
+            values += field.low
     return column
 
 
-def _shifted(values: Array, left: int) -> Array:
+def _shifted(words: Array, left: int, result: Array) -> Array:
     shift = np.left_shift if left >= 0 else np.right_shift
-    return shift(values, np.uint64(abs(left)), dtype=np.uint64, casting="unsafe")
+    return shift(words, np.uint64(abs(left)), out=result) if left else words

@@ -5,6 +5,7 @@ from datetime import date
 from itertools import chain, islice
 
 import polars as pl
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pipeline import resources
@@ -103,10 +104,13 @@ def _write(draft: Draft, built: counting.Days, versions: dict[date, str]) -> Non
     key = str(min(versions))
     if not built.counts.is_empty():
         path = draft.new_file(DAY_COUNTS)
-        counts = built.counts.select(polars_schema(DAY_COUNTS).names())
+        counts = built.counts.select(polars_schema(DAY_COUNTS).names()).to_arrow()
+        # A column that cannot hold nulls is quicker to write, to read and to audit.
+        fields = zip(counts.schema, DAY_COUNTS.columns, strict=True)
+        schema = pa.schema(field.with_nullable(column.is_nullable) for field, column in fields)
         # Analysts read these files too, so the encodings are those that DuckDB 1.0 knows.
         pq.write_table(
-            counts.to_arrow(),
+            counts.cast(schema),
             path,
             row_group_size=1 << 17,
             use_dictionary=["day", "region"],
@@ -115,7 +119,7 @@ def _write(draft: Draft, built: counting.Days, versions: dict[date, str]) -> Non
             write_batch_size=1 << 17,
             store_schema=False,
         )
-        draft.put(DAY_COUNTS, key, draft.part(path, counts.height))
+        draft.put(DAY_COUNTS, key, draft.part(path, counts.num_rows))
     draft.write(DAY_TOTALS, built.totals, key)
     draft.write(DAY_DUPLICATES, built.duplicates, key)
     for table in _TABLES:

@@ -35,7 +35,7 @@ class Descriptions:
     @cached_property
     def ids(self) -> pl.Series:
         """The dictionary's parts, and their rows, are in the order of the tracks' numbers."""
-        return self.release.scan(TRACK_KEYS).select("track_id").collect().to_series()
+        return self.release.scan(TRACK_KEYS).select("track_id").collect().to_series().rechunk()
 
     @cached_property
     def id_hashes(self) -> np.ndarray:
