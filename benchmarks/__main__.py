@@ -13,12 +13,12 @@ from benchmarks import commands, history, races
 from benchmarks.bench import GB, HEADER, Bench
 from benchmarks.inputs import SIZES, Inputs
 from benchmarks.shapes import SHAPES
+from pipeline.simulation.service import PAPER
 
 CASES: dict[str, Callable[[Bench], None]] = {
     "ingest": races.ingest,
     **{shape: partial(races.ingest, shape=shape) for shape in SHAPES if shape != "integers"},
     "whole-job": races.whole_job,
-    "whole-quarter": races.whole_quarter,
     "history": history.history,
     "model": history.model,
     "quick": history.quick,
@@ -32,7 +32,7 @@ CASES: dict[str, Callable[[Bench], None]] = {
 
 def _case_list() -> str:
     lines = (
-        f"{name:<13} {f'Ingest: {SHAPES[name].description}.' if name in SHAPES else case.__doc__}"
+        f"{name:<10} {f'Ingest: {SHAPES[name].description}.' if name in SHAPES else case.__doc__}"
         for name, case in CASES.items()
     )
     return "\b\n" + "\n".join(lines)
@@ -47,6 +47,11 @@ def _case_list() -> str:
     help="A thousandth, hundredth, tenth or all of the paper's 11.3M listens a day.",
 )
 @click.option("--repeats", type=click.IntRange(1), default=3)
+@click.option(
+    "--days",
+    type=click.IntRange(1, PAPER.days),
+    help="The days of a race's log, in place of the case's own.",
+)
 @click.option("--peers", default=",".join(races.PEERS), help="Separated by commas; may be empty.")
 @click.option("--real", multiple=True, metavar="FILE[=REGION]", help="A file for the case `real`.")
 @click.option(
@@ -56,13 +61,19 @@ def _case_list() -> str:
     help="Where generated inputs and homes are kept between runs.",
 )
 def main(
-    cases: tuple[str, ...], size: str, repeats: int, peers: str, real: tuple[str, ...], work: Path
+    cases: tuple[str, ...],
+    size: str,
+    repeats: int,
+    days: int | None,
+    peers: str,
+    real: tuple[str, ...],
+    work: Path,
 ) -> None:
     """Time the CASES, by default all, on simulated listens."""
     chosen = tuple(filter(None, peers.split(",")))
     if unknown := set(chosen) - set(races.PEERS):
         raise click.BadParameter(f"{', '.join(unknown)} is no peer.", param_hint="--peers")
-    bench = Bench(Inputs(work, size), repeats, chosen, real)
+    bench = Bench(Inputs(work, size), repeats, chosen, real, days)
     libraries = ("duckdb", "polars", "numpy", *["pyspark"] * ("spark" in chosen))
     print(
         f"Size `{size}`, median of {repeats}. {psutil.cpu_count()} {platform.machine()} cores, "

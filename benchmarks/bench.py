@@ -25,6 +25,7 @@ class Bench:
     repeats: int
     peers: tuple[str, ...]
     real: tuple[str, ...]
+    days: int | None
 
     def output(self, name: str) -> Path:
         return self.inputs.folder / "output" / name

@@ -36,10 +36,13 @@ class Inputs:
     def simulator(self) -> Simulator:
         return Simulator(self.service)
 
-    def log(self, shape: str) -> Path:
-        """The folder of a log in that shape."""
-        days = [FIRST_DAY + timedelta(n) for n in range(SHAPES[shape].days)]
-        return self._kept(shape, lambda folder: self.write(shape, days, folder))
+    def log(self, shape: str, length: int | None = None) -> Path:
+        """The folder of a log in that shape, of its usual number of days or of that many."""
+        count = length or SHAPES[shape].days
+        first = min(FIRST_DAY, self.service.last - timedelta(count - 1))
+        days = [first + timedelta(n) for n in range(count)]
+        name = f"{shape}-{length}" if length else shape
+        return self._kept(name, lambda folder: self.write(shape, days, folder))
 
     def tracks(self) -> Path:
         return self._kept("tracks", self.simulator.write_tracks) / "tracks.parquet"

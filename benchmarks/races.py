@@ -21,19 +21,14 @@ BYTES_A_LISTEN = 8
 
 def ingest(bench: Bench, shape: str = "integers") -> None:
     """`almanac ingest` of Parquet files with integer ids, against the peers."""
-    target = 2 if shape in ("integers", "quarter") else 1
+    target = 2 if shape == "integers" else 1
     _race(bench, shape, f"Ingest: {SHAPES[shape].description}", target, titles=None)
 
 
-def whole_job(bench: Bench, shape: str = "integers") -> None:
+def whole_job(bench: Bench) -> None:
     """`almanac run --model gaussian` with a table of titles, against the peers."""
     titles = bench.inputs.tracks_without_versions()
-    _race(bench, shape, "Whole job: the paper's model, with titles", 2, titles)
-
-
-def whole_quarter(bench: Bench) -> None:
-    """The whole job over ninety days, which at the paper's size is a billion listens."""
-    whole_job(bench, "quarter")
+    _race(bench, "integers", "Whole job: the paper's model, with titles", 2, titles)
 
 
 def storage_verdict(home: Path) -> str:
@@ -45,7 +40,7 @@ def storage_verdict(home: Path) -> str:
 
 
 def _race(bench: Bench, name: str, work: str, target: float, titles: Path | None) -> None:
-    shape, log = SHAPES[name], bench.inputs.log(name)
+    shape, log = SHAPES[name], bench.inputs.log(name, bench.days)
     command = ["run", "--model", "gaussian", titles] if titles else ["ingest"]
     options = () if shape.has_regions else OPTIONS
     ours: list[Usage] = []

@@ -16,7 +16,6 @@ class Shape:
 SHAPES = {
     # Three weeks hold the windows of Christmas and New Year's Eve, and over 200M listens.
     "integers": Shape("integer ids, Parquet, a file a day", days=21),
-    "quarter": Shape("integer ids, over ninety days", days=90),
     "strings": Shape("string ids"),
     "titles": Shape("title and artist only", track=("title", "artist")),
     "csv": Shape("CSV", suffix="csv"),

@@ -22,8 +22,8 @@ _ORDER = [pl.col("track").cast(pl.Int64) * (1 << 32) - pl.col("precedence")]
 
 def best_descriptions(rows: pl.DataFrame) -> pl.DataFrame:
     """One row a track and precedence, highest first, with the song keys of its name filled in."""
-    # Most sources give few of the details, and an empty column takes as much room as a full one.
     schema = rows.schema
+    # Most sources give few of the details, and an empty column takes as much room as a full one.
     empty = ["source_id", *(name for name in _OTHERS if not rows[name].count())]
     rows, shared = _by_company(rows.drop(empty).sort(_ORDER), "track", "precedence")
     if not shared.is_empty():
