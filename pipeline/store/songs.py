@@ -26,6 +26,14 @@ def named_tracks(release: Release, is_kept: npt.NDArray[np.bool_] | None = None)
     return joined(*(scans if is_kept is None else (masked(scan, is_kept) for scan in scans)))
 
 
+def mask_of(release: Release, *named: pl.LazyFrame) -> npt.NDArray[np.bool_]:
+    """Whether each track is in the `track` column of one of the frames."""
+    is_named = np.zeros(release.rows(TRACK_KEYS), np.bool_)
+    for rows in named:
+        is_named[rows.select("track").collect()["track"].to_numpy()] = True
+    return is_named
+
+
 def masked(rows: pl.LazyFrame, is_kept: npt.NDArray[np.bool_]) -> pl.LazyFrame:
     """The rows of the tracks in a mask."""
     flags = pl.Series(is_kept)

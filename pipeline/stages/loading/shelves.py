@@ -9,6 +9,7 @@ from pipeline import resources
 from pipeline.ingest import describing
 from pipeline.store.manifest import Part
 from pipeline.store.release import Release
+from pipeline.store.songs import mask_of
 from pipeline.store.tables.listening import DESCRIPTIONS, MENTIONS, TRACK_KEYS
 
 # Tracks described at a time, and in one part.
@@ -73,17 +74,17 @@ class Shelves:
         tables = {key: part for key, part in new.items() if part.rules == self._rules}
         if not tables:
             return {}
-        is_named, is_shared = np.zeros((2, self._release.rows(TRACK_KEYS)), np.bool_)
-        is_named[_tracks(self._release.scan(DESCRIPTIONS))] = True
+        is_named = mask_of(self._release, self._release.scan(DESCRIPTIONS))
+        is_shared = np.zeros_like(is_named)
         for key, part in new.items():
-            tracks = _tracks(self._scan(key, part))
+            tracks = self._tracks(key, part)
             # The rows are sorted, so a track that a part names twice stands next to its twin.
             is_shared[tracks[is_named[tracks] | (np.diff(tracks, prepend=-1) == 0)]] = True
             is_named[tracks] = True
         return {
             key: part
             for key, part in tables.items()
-            if not is_shared[_tracks(self._scan(key, part))].any()
+            if not is_shared[self._tracks(key, part)].any()
         }
 
     def _stored(self, shelf: int) -> pl.DataFrame:
@@ -92,6 +93,5 @@ class Shelves:
     def _scan(self, key: str, part: Part) -> pl.LazyFrame:
         return self._release.narrowed(MENTIONS, {key: part}).scan(MENTIONS)
 
-
-def _tracks(rows: pl.LazyFrame) -> np.ndarray:
-    return rows.select("track").collect().to_series().to_numpy()
+    def _tracks(self, key: str, part: Part) -> np.ndarray:
+        return self._scan(key, part).select("track").collect().to_series().to_numpy()

@@ -1,5 +1,6 @@
 """Keeps what is known of each track up to date: its names, its song and its totals."""
 
+import numpy as np
 import polars as pl
 
 from pipeline import resources
@@ -10,7 +11,20 @@ from pipeline.stages.loading.totals import write_totals
 from pipeline.store.decisions import standing
 from pipeline.store.draft import Draft
 from pipeline.store.manifest import Part
-from pipeline.store.tables.listening import DESCRIPTIONS, SONG_VERSIONS, TRACK_DETAILS, TRACK_KEYS
+from pipeline.store.songs import mask_of
+from pipeline.store.tables.listening import (
+    DESCRIPTIONS,
+    GIVEN_EMBEDDINGS,
+    LABELS,
+    LOADED_TRACKS,
+    PLAYLIST_ENTRIES,
+    SONG_VERSIONS,
+    TRACK_DETAILS,
+    TRACK_KEYS,
+    TRACK_TOTALS,
+)
+
+_NAMING_TRACKS = (TRACK_DETAILS, TRACK_TOTALS, PLAYLIST_ENTRIES, LABELS, GIVEN_EMBEDDINGS)
 
 
 def write_tracks(draft: Draft) -> None:
@@ -18,6 +32,7 @@ def write_tracks(draft: Draft) -> None:
     _write_details(draft)
     _write_versions(draft)
     write_totals(draft)
+    _write_loaded(draft)
 
 
 def _write_details(draft: Draft) -> None:
@@ -59,3 +74,22 @@ def _write_versions(draft: Draft) -> None:
         keys = release.scan(TRACK_DETAILS).select("track", *describing.KEYS).collect()
         draft.write(SONG_VERSIONS, describing.versions(keys, decided, splits, merges))
     draft.set_stamp("song_versions", stamp)
+
+
+def _write_loaded(draft: Draft) -> None:
+    """Shares the dictionary's files, and copies only those that hold a track of no source."""
+    release = draft.release
+    stamp = release.fingerprint(TRACK_KEYS, *_NAMING_TRACKS)
+    if draft.is_fresh("loaded_tracks", stamp):
+        return
+    is_loaded = mask_of(release, *map(release.scan, _NAMING_TRACKS))
+    before = release.parts(LOADED_TRACKS)
+    for key, part in release.parts(TRACK_KEYS).items():
+        is_kept = is_loaded[int(key) : int(key) + part.rows]
+        inputs = (resources.digest(np.packbits(is_kept).tobytes().hex()),)
+        if is_kept.all():
+            draft.put(LOADED_TRACKS, key, part)
+        elif key not in before or before[key].inputs != inputs:
+            rows = release.read(TRACK_KEYS, key).filter(is_kept)
+            draft.write(LOADED_TRACKS, rows, key, inputs=inputs)
+    draft.set_stamp("loaded_tracks", stamp)

@@ -18,7 +18,7 @@ from pipeline.stages.loading.ignored import ignored_tracks
 from pipeline.stages.loading.listens import read_listens
 from pipeline.stages.sound import recordings
 from pipeline.store.release import Release
-from pipeline.store.songs import masked, named_tracks
+from pipeline.store.songs import mask_of, masked, named_tracks
 from pipeline.store.tables import listening as tables
 
 _HEARD = pl.Schema(
@@ -64,9 +64,7 @@ class Material:
 
     def _mask(self, *played: pl.LazyFrame) -> np.ndarray:
         """Whether each track is among those or is supplied, and is not ignored."""
-        is_kept = np.zeros(self.release.rows(tables.TRACK_KEYS), np.bool_)
-        for named in (*played, self._supplied, self._files.lazy()):
-            is_kept[named.select("track").collect()["track"].to_numpy()] = True
+        is_kept = mask_of(self.release, *played, self._supplied, self._files.lazy())
         is_kept[ignored_tracks(self.release)] = False
         return is_kept
 

@@ -178,6 +178,12 @@ TRACK_KEYS = Table(
     (TRACK, TRACK_ID),
     exposure="internal",
 )
+LOADED_TRACKS = Table(
+    "loaded_tracks",
+    "One row a track in a loaded source. `track_keys` also remembers those of withdrawn ones.",
+    (TRACK, TRACK_ID),
+    exposure="internal",
+)
 DAY_COUNTS = Table(
     "day_counts",
     "One row a track played in a region on a day, sorted by day, region and track.",

@@ -104,3 +104,12 @@ def test_sources_that_come_and_go_leave_what_the_rest_give_at_once(tmp_path_fact
         at_once.annotate(MENTIONS, key, rules="")
     write_tracks(at_once)
     assert stepwise.release.query(TRACKS).equals(at_once.release.query(TRACKS))
+
+
+def test_a_withdrawn_sources_tracks_are_unlisted_until_another_names_them(load, home):
+    load(CATALOGUE)
+    load(pl.DataFrame({"playlist": "Mine", "track_id": ["b", "d"]}))
+    corrections.withdraw(home, ["input-0.parquet"])
+    assert songs(Release.current(home)) == [["b"], ["d"]]
+    release = load(pl.DataFrame({"day": "2020-01-01", "track_id": ["c"], "plays": 5}))
+    assert songs(release) == [["b"], ["c"], ["d"]]
