@@ -155,7 +155,8 @@ class _Loader:
                 self._deliver(reading.kind, Delivery(source_id, precedence, batch.rows))
             if sum(rows.height for rows in self.set_aside) >= GROUP_ROWS:
                 self._write_set_aside()
-        self._store_from(GROUP_ROWS)
+        # The rest of a large file would otherwise be stored last, with nothing to run beside it.
+        self._store_from(0 if kept >= GROUP_ROWS else GROUP_ROWS)
         return Load(
             source_id=source_id,
             file=file.name,
