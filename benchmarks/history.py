@@ -12,7 +12,7 @@ import msgspec
 import polars as pl
 
 from benchmarks.bench import OPTIONS, Bench, memory_verdict, peak_gb, row, verdict, within
-from benchmarks.measure import Usage, almanac, median
+from benchmarks.measure import Usage, almanac, median, settle
 from benchmarks.races import storage_verdict
 from pipeline.store.home import Home
 from pipeline.store.release import Release
@@ -96,6 +96,7 @@ def queries(bench: Bench) -> None:
         "one track's year": f"select * from engagement where track_id = '{track}' "
         "and day between '2012-01-01' and '2012-12-31' order by day",
         "one day's top 100": day,
+        "the same with titles": f"select * from ({day}) join tracks using (track_id)",
         "one playlist": "select * from playlists where occasion = 'halloween' and year = 2012",
     }
     for name, sql in asked.items():
@@ -114,6 +115,7 @@ def _feed(bench: Bench) -> list[Slice]:
         stop = done + 1 if done in singles else stop
         folder = bench.fresh("slice")
         bench.inputs.write("integers", dates[done:stop], folder)
+        settle(folder)
         slices.append(Slice(done, stop - done, almanac(home, "ingest", folder, *OPTIONS)))
         shutil.rmtree(folder)
         done = stop
