@@ -13,6 +13,8 @@ from pipeline.store.release import Release
 def answer(home: Home, query: str, limit: int | None) -> tuple[list[str], list[tuple[Any, ...]]]:
     """The columns and rows of a query over the published tables, which it cannot change."""
     with engine.private(home.path) as connection:
+        # As in the analyst's own client. Not every join of a large catalogue can spill.
+        connection.execute("reset memory_limit")
         catalog.define(connection, Release.published(home), is_file=False)
         try:
             result = connection.execute(query)

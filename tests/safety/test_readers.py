@@ -9,6 +9,7 @@ import time
 from contextlib import contextmanager
 from datetime import UTC, datetime
 
+import duckdb
 import pytest
 
 from pipeline.store.home import Home
@@ -62,6 +63,11 @@ def test_an_open_session_neither_blocks_a_run_nor_is_broken_by_it(
             assert ask("insert into notes values (8); select count(*) from notes") == "2"
         assert published.tables(started) == story.finished
     assert published.tables(started) == story.finished
+
+
+def test_a_query_gets_as_much_memory_as_in_the_analysts_own_client(started, almanac):
+    limit = "select current_setting('memory_limit')"
+    assert duckdb.sql(limit).fetchall()[0][0] in almanac("sql", limit).stdout
 
 
 def test_a_session_that_first_writes_after_a_run_does_not_spoil_the_new_file(
