@@ -96,7 +96,8 @@ def queries(bench: Bench) -> None:
         "one track's year": f"select * from engagement where track_id = '{track}' "
         "and day between '2012-01-01' and '2012-12-31' order by day",
         "one day's top 100": day,
-        "the same with titles": f"select * from ({day}) join tracks using (track_id)",
+        "the same with titles": f"select title, artist, plays from ({day}) "
+        "join tracks using (track_id)",
         "one playlist": "select * from playlists where occasion = 'halloween' and year = 2012",
     }
     for name, sql in asked.items():
